@@ -1,0 +1,121 @@
+import type { Failure } from "../failure.ts";
+import type { Outgoing } from "../mail/draft.ts";
+import type { Placement, Ref, Stored } from "../mail/email.ts";
+import type { Query } from "../mail/query/query.ts";
+
+export const ROLES = ["inbox", "sent", "drafts", "archive", "trash", "junk"] as const;
+export type Role = (typeof ROLES)[number];
+export type RoleOverrides = Partial<Record<Role, string>>;
+
+export interface Mailbox {
+  /** The full path. The inbox is `INBOX` on every provider and in every language. */
+  name: string;
+  delimiter: string;
+  flags: string[];
+  /** At most one mailbox has each role. */
+  role: Role | null;
+  /**
+   * - `store` holds messages, and is synced.
+   * - `label` shows messages of a store, which name it in their `mailboxes`.
+   * - `mirror` repeats messages without their stores saying so. It is read only when asked for by name.
+   * - `container` holds only other mailboxes.
+   */
+  kind: "store" | "label" | "mirror" | "container";
+  total?: number;
+  unread?: number;
+}
+
+/** One item's result in a batch. `not_found` means that the message is surely not at that ref. */
+export type Outcome<T> = { ok: true; value: T } | { ok: false; failure: Failure };
+
+/** How much of a message to read: no text, enough for a snippet, or all of it. Never attachments' bytes. */
+export type Depth = "headers" | "snippet" | "text";
+
+export interface Window {
+  order: "newest" | "oldest";
+  offset: number;
+  limit: number;
+}
+
+/** Ordered by `dateOf`, in the window's direction. */
+export type Found =
+  /** The window's part of the matches. */
+  | { exact: true; refs: Ref[]; total: number; gap?: string }
+  /** Every message that may match, whatever the window: the caller checks each. */
+  | { exact: false; refs: Ref[]; gap?: string };
+
+export interface ChangePage {
+  /** True on every page of a listing of the whole mailbox: what no page names is gone. */
+  whole: boolean;
+  /** New or changed messages, newest first. Naming an unchanged one does no harm. */
+  changed: Placement[];
+  /** Keys of messages that have left. */
+  removed: string[];
+  /** On the last page only. Store it once all pages are applied. */
+  cursor?: string;
+}
+
+export interface FlagChange {
+  add: string[];
+  remove: string[];
+  /** 0 to 6, or -1 for none. */
+  color?: number;
+}
+
+export interface Saved {
+  /** Null where the provider took the message but cannot say yet where it is. */
+  ref: Ref | null;
+  warnings: string[];
+}
+
+/**
+ * One account's mail. It connects on first use, heals after a drop and gives every wait a time limit.
+ * It throws only `Failure`s, never answers "nothing" for "could not tell", and batch calls answer in the order asked.
+ * A message that is only marked for deletion counts as gone.
+ */
+export interface Backend {
+  readonly capabilities: {
+    /** Reading costs no network round trip. */
+    local: boolean;
+    /** Bytes that a sync may download in a day, where the provider has such a limit. */
+    dailyDownloadBytes?: number;
+  };
+
+  /** May answer from a short-lived cache unless `fresh` or `counts` is set. */
+  mailboxes(options?: { counts?: boolean; fresh?: boolean }): Promise<Mailbox[]>;
+  /** The provider's own search of one mailbox. `gap` is a sentence on what it could not look at. */
+  find(mailbox: string, query: Query, window: Window): Promise<Found>;
+  /** The message that has this number in this mailbox now. */
+  byNumber(mailbox: string, number: number): Promise<Ref | null>;
+  /** Where these messages stand now, in one cheap exchange; null for one that is surely gone. */
+  stat(refs: Ref[]): Promise<(Placement | null)[]>;
+  /** Never marks as read. A message that cannot be parsed still comes back, with a warning in place of its text. */
+  fetch(refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]>;
+  /** The whole message, or a failure: never a message with parts missing. */
+  raw(ref: Ref): Promise<Buffer>;
+  /** What happened in a `store` mailbox since the cursor. Without a usable cursor, the whole mailbox. */
+  changes(mailbox: string, cursor: string | null): AsyncIterable<ChangePage>;
+  /**
+   * Calls `onChange` when the mailbox may have changed, and `onEnd` once if the watch breaks.
+   * Resolves to a function that stops it, or to null where the provider cannot push.
+   */
+  watch?(mailbox: string, onChange: () => void, onEnd: () => void): Promise<(() => void) | null>;
+
+  /** Answers with each message's state as the provider has it afterwards. */
+  setFlags(refs: Ref[], change: FlagChange): Promise<Outcome<Placement>[]>;
+  /**
+   * Takes messages out of the mailbox `from` and into `to`, and answers with their new places: null for one that
+   * moved where the provider does not say to which ref. Never removes a message before its copy is confirmed.
+   */
+  move(refs: Ref[], from: string, to: string): Promise<Outcome<Placement | null>[]>;
+  /** Removes these messages, and no others, for good. */
+  erase(refs: Ref[]): Promise<Outcome<null>[]>;
+  /** Stores a message. Never sends, and never repeats an attempt that may have worked. */
+  append(mailbox: string, message: Outgoing, flags: string[]): Promise<Saved>;
+  createMailbox(name: string): Promise<void>;
+  renameMailbox(name: string, newName: string): Promise<void>;
+  /** Refuses a mailbox that holds any message or mailbox. */
+  deleteMailbox(name: string): Promise<void>;
+
+  close(): Promise<void>;
+}

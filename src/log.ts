@@ -1,0 +1,4 @@
+/** Logs go to stderr, since stdout belongs to the protocol. Control characters never reach the terminal. */
+export function log(message: string): void {
+  process.stderr.write(`postwright: ${message.replace(/\p{Cc}/gu, " ")}\n`);
+}

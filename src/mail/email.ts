@@ -1,0 +1,61 @@
+import type { Message } from "./message.ts";
+
+export const SEEN = "\\Seen";
+export const FLAGGED = "\\Flagged";
+export const ANSWERED = "\\Answered";
+export const DRAFT = "\\Draft";
+
+/** Where a provider stores a message. A ref never comes to mean another message: for IMAP, `key` holds UIDVALIDITY too. */
+export interface Ref {
+  mailbox: string;
+  key: string;
+}
+
+/** The part of a stored message that can change. */
+export interface Placement {
+  ref: Ref;
+  /** Every mailbox that shows it, the most telling first. More than `ref.mailbox` only where mailboxes are labels. */
+  mailboxes: string[];
+  /** The four system flags, spelt as above, and the provider's tags (keywords, labels, categories). */
+  flags: string[];
+  /** The flag's colour, 0 to 6, where the provider has one. */
+  color?: number;
+}
+
+/** A message as a provider holds it. */
+export interface Stored extends Placement {
+  /** The provider's own id, where it survives moves (Gmail's message id, Graph's immutable id). */
+  identity?: string;
+  /** The provider's own number, where it has one (IMAP UID, Apple Mail id). */
+  number?: number;
+  received: number;
+  /** Bytes, the same at every depth and after a move; 0 where the provider does not say. */
+  size: number;
+  message: Message;
+}
+
+/** A stored message that has been given its id. */
+export interface Email extends Stored {
+  emailId: string;
+  /** The account's `key`. */
+  account: string;
+  threadId: string;
+}
+
+/** The date that listings sort and filter by. */
+export function dateOf(stored: Pick<Stored, "message" | "received">): number {
+  return stored.message.date ?? stored.received;
+}
+
+export function isTag(flag: string): boolean {
+  return !flag.startsWith("\\");
+}
+
+export function hasFlag(flags: readonly string[], flag: string): boolean {
+  const wanted = flag.toLowerCase();
+  return flags.some((each) => each.toLowerCase() === wanted);
+}
+
+export function sameRef(a: Ref, b: Ref): boolean {
+  return a.mailbox === b.mailbox && a.key === b.key;
+}

@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { VERSION } from "./package.ts";
+
+console.log(VERSION);

@@ -1,0 +1,9 @@
+import { fileURLToPath } from "node:url";
+import manifest from "../package.json" with { type: "json" };
+
+export const VERSION: string = manifest.version;
+
+/** A file shipped with the package. This module is one folder deep both as source and once built. */
+export function packageFile(path: string): string {
+  return fileURLToPath(new URL(`../${path}`, import.meta.url));
+}
