@@ -1,0 +1,37 @@
+import { Failure, toFailure } from "../failure.ts";
+import type { Ref } from "../mail/email.ts";
+import type { Outcome } from "./backend.ts";
+
+export function ok<T>(value: T): Outcome<T> {
+  return { ok: true, value };
+}
+
+export function failed(failure: Failure): Outcome<never> {
+  return { ok: false, failure };
+}
+
+/** For a message that is surely not at this ref. */
+export function notFound(ref: Ref): Failure {
+  return new Failure(
+    "not_found",
+    `The message is no longer in ${ref.mailbox}`,
+    "Search for it again: it may have been moved or deleted",
+  );
+}
+
+export function gone(ref: Ref): Outcome<never> {
+  return failed(notFound(ref));
+}
+
+/** Runs one item of a batch, so that its failure does not end the others. */
+export async function attempt<T>(work: () => Promise<T>): Promise<Outcome<T>> {
+  try {
+    return ok(await work());
+  } catch (error) {
+    return failed(toFailure(error));
+  }
+}
+
+export function noSuchMailbox(name: string): Failure {
+  return new Failure("mailbox_not_found", `There is no mailbox named "${name}"`, "See list_mailboxes for the names");
+}
