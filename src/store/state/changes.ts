@@ -1,0 +1,127 @@
+import type { Database } from "../sqlite.ts";
+import { randomId } from "./random-id.ts";
+
+export type Operation =
+  | { kind: "move" | "flags" | "erase" | "draft" }
+  | { kind: "create" | "delete"; mailbox: string }
+  | { kind: "rename"; mailbox: string; newName: string };
+
+export interface MoveStep {
+  from: string;
+  to: string;
+  /** Where mailboxes are labels: the others that showed it before, which a move to Trash strips. */
+  also?: string[];
+}
+
+/** Only the flags that this message really gains or loses, so that undoing restores its own earlier state. */
+export interface FlagStep {
+  add: string[];
+  remove: string[];
+  color?: { from: number; to: number };
+}
+
+export interface ChangeRecord {
+  id: string;
+  account: string;
+  created: number;
+  operation: Operation;
+  /** Null while it is under way, or if it was interrupted. */
+  result: string | null;
+  changed: number | null;
+  undoes: string | null;
+  undoneBy: string | null;
+}
+
+const KEPT_FOR_MS = 90 * 24 * 3_600_000;
+const SELECT = "SELECT id, account, created, operation, result, changed, undoes, undone_by AS undoneBy FROM changes";
+
+/** The undo journal. A step is written before it is taken, and struck out only if it surely did not happen. */
+export class Changes {
+  constructor(private readonly db: Database) {}
+
+  private select(where: string, ...values: (string | number)[]): ChangeRecord[] {
+    return this.db
+      .all<Omit<ChangeRecord, "operation"> & { operation: string }>(`${SELECT} WHERE ${where}`, ...values)
+      .map((row) => ({ ...row, operation: JSON.parse(row.operation) }));
+  }
+
+  get(id: string): ChangeRecord | undefined {
+    return this.select("id = ?", id)[0];
+  }
+
+  recent(since: number, limit: number): ChangeRecord[] {
+    return this.select("created >= ? ORDER BY rowid DESC LIMIT ?", since, limit);
+  }
+
+  /** The latest change that has not been undone. Undos are passed over, so that repeating `undo` walks back. */
+  last(): ChangeRecord | undefined {
+    return this.select(
+      "undoes IS NULL AND undone_by IS NULL AND operation ->> 'kind' != 'draft' ORDER BY rowid DESC LIMIT 1",
+    )[0];
+  }
+
+  begin(account: string, operation: Operation, undoes: string | null = null): string {
+    const id = randomId("u");
+    const now = Date.now();
+    this.db.transaction(() => {
+      this.db.run(
+        "DELETE FROM changes WHERE rowid IN (SELECT rowid FROM changes ORDER BY rowid LIMIT 5) AND created < ?",
+        now - KEPT_FOR_MS,
+      );
+      this.db.run(
+        "INSERT INTO changes VALUES (?, ?, ?, ?, NULL, NULL, ?, NULL)",
+        id,
+        account,
+        now,
+        JSON.stringify(operation),
+        undoes,
+      );
+    });
+    return id;
+  }
+
+  plan(id: string, steps: { emailId: string; step: MoveStep | FlagStep }[]): void {
+    this.db.transaction(() => {
+      for (const { emailId, step } of steps) {
+        this.db.run("INSERT OR REPLACE INTO change_items VALUES (?, ?, ?)", id, emailId, JSON.stringify(step));
+      }
+    });
+  }
+
+  strike(id: string, emailIds: string[]): void {
+    if (emailIds.length === 0) return;
+    this.db.transaction(() => {
+      for (const emailId of emailIds) {
+        this.db.run("DELETE FROM change_items WHERE change_id = ? AND email_id = ?", id, emailId);
+      }
+    });
+  }
+
+  steps<Step extends MoveStep | FlagStep>(id: string): Map<string, Step> {
+    const rows = this.db.all<{ email_id: string; step: string }>(
+      "SELECT email_id, step FROM change_items WHERE change_id = ?",
+      id,
+    );
+    return new Map(rows.map((row) => [row.email_id, JSON.parse(row.step)]));
+  }
+
+  /** Closes a change. One that changed nothing, for sure, leaves the journal; the answer says whether it stays. */
+  finish(id: string, result: string, changed: number): boolean {
+    return this.db.transaction(() => {
+      if (changed === 0 && !this.db.get("SELECT 1 FROM change_items WHERE change_id = ? LIMIT 1", id)) {
+        this.db.run("DELETE FROM changes WHERE id = ?", id);
+        return false;
+      }
+      this.db.run("UPDATE changes SET result = ?, changed = ? WHERE id = ?", result, changed, id);
+      return true;
+    });
+  }
+
+  /** Undoing an undo puts the change that it undid back in force. */
+  markUndone(change: ChangeRecord, by: string): void {
+    this.db.transaction(() => {
+      this.db.run("UPDATE changes SET undone_by = ? WHERE id = ?", by, change.id);
+      this.db.run("UPDATE changes SET undone_by = NULL WHERE id = ?", change.undoes);
+    });
+  }
+}

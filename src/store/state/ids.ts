@@ -1,0 +1,120 @@
+import type { Ref } from "../../mail/email.ts";
+import type { Database } from "../sqlite.ts";
+import { randomId } from "./random-id.ts";
+
+/** What lets a message be known again after it has moved. */
+export interface Marks {
+  identity: string | null;
+  fingerprint: string;
+  /** Of the whole text; null until that has been read. */
+  digest: string | null;
+  messageId: string | null;
+  date: number;
+  received: number;
+}
+
+export interface IdRecord extends Marks, Ref {
+  emailId: string;
+  account: string;
+  present: 0 | 1;
+}
+
+const SELECT = `SELECT email_id AS emailId, account, mailbox, key, present, identity, fingerprint, digest,
+  message_id AS messageId, date, received FROM ids`;
+
+/** Which id each message has, and where it was last seen. */
+export class Ids {
+  constructor(private readonly db: Database) {}
+
+  get(emailId: string): IdRecord | undefined {
+    return this.db.get(
+      `${SELECT} WHERE email_id = coalesce((SELECT email_id FROM aliases WHERE alias = ?), ?)`,
+      emailId,
+      emailId,
+    );
+  }
+
+  at(account: string, ref: Ref): IdRecord | undefined {
+    return this.db.get(
+      `${SELECT} WHERE account = ? AND mailbox = ? AND key = ? AND present = 1`,
+      account,
+      ref.mailbox,
+      ref.key,
+    );
+  }
+
+  withIdentity(account: string, identity: string): IdRecord | undefined {
+    return this.db.get(`${SELECT} WHERE identity = ? AND +account = ?`, identity, account);
+  }
+
+  /** Bounded, so that a mailbox of identical messages does not cost the square of their number. */
+  withFingerprint(account: string, fingerprint: string): IdRecord[] {
+    return this.db.all(
+      `${SELECT} WHERE fingerprint = ? AND +account = ? ORDER BY present, rowid LIMIT 20`,
+      fingerprint,
+      account,
+    );
+  }
+
+  create(account: string, ref: Ref, marks: Marks): string {
+    const emailId = randomId("m");
+    this.db.run(
+      "INSERT INTO ids VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?)",
+      emailId,
+      account,
+      ref.mailbox,
+      ref.key,
+      ...columns(marks),
+    );
+    return emailId;
+  }
+
+  remark(emailId: string, marks: Marks): void {
+    this.db.run(
+      "UPDATE ids SET identity = ?, fingerprint = ?, digest = ?, message_id = ?, date = ?, received = ? WHERE email_id = ?",
+      ...columns(marks),
+      emailId,
+    );
+  }
+
+  /** Records a message's new place. Returns the id that a sync had meanwhile given it there, now an alias. */
+  place(account: string, emailId: string, ref: Ref): string | undefined {
+    return this.db.transaction(() => {
+      const holder = this.at(account, ref)?.emailId;
+      if (holder === emailId) return undefined;
+      if (holder) {
+        this.db.run("DELETE FROM ids WHERE email_id = ?", holder);
+        this.db.run("UPDATE aliases SET email_id = ? WHERE email_id = ?", emailId, holder);
+        this.db.run("INSERT INTO aliases VALUES (?, ?)", holder, emailId);
+      }
+      this.db.run("UPDATE ids SET mailbox = ?, key = ?, present = 1 WHERE email_id = ?", ref.mailbox, ref.key, emailId);
+      return holder;
+    });
+  }
+
+  /** Nothing is at these refs any more. The ids stay, since the messages may be moving. */
+  vanished(account: string, refs: Ref[]): void {
+    if (refs.length === 0) return;
+    this.db.transaction(() => {
+      for (const { mailbox, key } of refs) {
+        this.db.run(
+          "UPDATE ids SET present = 0 WHERE account = ? AND mailbox = ? AND key = ? AND present = 1",
+          account,
+          mailbox,
+          key,
+        );
+      }
+    });
+  }
+
+  /** For messages that we removed for good: their ids must not pass to a copy. */
+  erased(emailIds: string[]): void {
+    this.db.transaction(() => {
+      for (const emailId of emailIds) this.db.run("DELETE FROM ids WHERE email_id = ?", emailId);
+    });
+  }
+}
+
+function columns(marks: Marks) {
+  return [marks.identity, marks.fingerprint, marks.digest, marks.messageId, marks.date, marks.received];
+}

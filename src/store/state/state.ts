@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { Failure, messageOf } from "../../failure.ts";
+import { type Database, openDatabase } from "../sqlite.ts";
+import { Changes } from "./changes.ts";
+import { Ids } from "./ids.ts";
+import { Previews } from "./previews.ts";
+import { STATE_MIGRATIONS } from "./schema.ts";
+import { Sends } from "./sends.ts";
+
+/** What cannot be rebuilt from the provider. Accounts are named by their `key`. */
+export interface StateStore {
+  ids: Ids;
+  sends: Sends;
+  changes: Changes;
+  previews: Previews;
+  transaction: Database["transaction"];
+  /** Removes everything of one account. */
+  forget(account: string): void;
+  close(): void;
+}
+
+function open(path: string): Database {
+  try {
+    return openDatabase(path, { migrations: STATE_MIGRATIONS, durable: true });
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw new Failure(
+      "storage_error",
+      `Cannot open ${path} (${messageOf(error)})`,
+      "Check the folder's permissions and free space. If the file is damaged, restore it from a backup or move it aside, which loses ids, held mail and undo history but no mail",
+    );
+  }
+}
+
+export function openState(dataDir: string): StateStore {
+  const db = open(join(dataDir, "state.sqlite"));
+  // Held mail is deleted once decided, and should not linger in free pages.
+  db.handle.exec("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
+  return {
+    ids: new Ids(db),
+    sends: new Sends(db),
+    changes: new Changes(db),
+    previews: new Previews(db),
+    transaction: db.transaction,
+    forget: (account) =>
+      db.transaction(() => {
+        for (const table of ["ids", "sends", "changes"]) db.run(`DELETE FROM ${table} WHERE account = ?`, account);
+        db.run("DELETE FROM aliases WHERE email_id NOT IN (SELECT email_id FROM ids)");
+      }),
+    close: db.close,
+  };
+}
