@@ -1,7 +1,8 @@
 const NOT_ASCII = /[^\0-\x7f]+/g;
 
 /** Accents, Hebrew and Arabic vowel points, and invisible characters. Marks that make another letter (が, कि) stay. */
-const IGNORED = /[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u0591-\u05bd\u064b-\u065f]|\p{Default_Ignorable_Code_Point}/gu;
+const IGNORED =
+  /[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u0591-\u05bd\u064b-\u065f]|\p{Default_Ignorable_Code_Point}/gu;
 
 /** Letters that Unicode does not decompose but that people type without their stroke. */
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ħ: "h", ı: "i", ς: "σ" };
