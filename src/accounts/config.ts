@@ -22,6 +22,8 @@ export interface ServerConfig {
   password: PasswordSource[];
   caFile?: string;
   verifyCertificate: boolean;
+  /** No user or password was asked for, so without a stored password this is a relay that needs none. */
+  signInOptional?: boolean;
 }
 
 export interface OAuthConfig {

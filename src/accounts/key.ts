@@ -1,0 +1,21 @@
+import { createHash } from "node:crypto";
+import type { Source } from "./config.ts";
+
+/** See `AccountConfig.key`. A new port, password or spelling of the name leaves it, and so every id, as it is. */
+export function accountKey(name: string, source: Source, address: string): string {
+  const hash = createHash("sha256").update(JSON.stringify([source.type, ...whereabouts(source, address)]));
+  return `${name.toLowerCase()}/${hash.digest("hex").slice(0, 12)}`;
+}
+
+function whereabouts(source: Source, address: string): string[] {
+  switch (source.type) {
+    case "imap":
+      return [source.imap.host, source.imap.user.toLowerCase()];
+    case "microsoft365":
+      return [(source.sharedMailbox ?? address).toLowerCase()];
+    case "apple-mail":
+      return [source.path, source.folder ?? address.toLowerCase()];
+    case "maildir":
+      return [source.path];
+  }
+}
