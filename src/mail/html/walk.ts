@@ -1,0 +1,134 @@
+import { htmlparser } from "../libraries.ts";
+
+export type Attributes = Map<string, string>;
+
+export interface Visitor {
+  open(name: string, attributes: Attributes): void;
+  /** Called once for each `open`, innermost first. */
+  close(name: string): void;
+  text(text: string): void;
+}
+
+const names = (list: string) => new Set(list.split(" "));
+
+const MAX_DEPTH = 5_000;
+const VOID = names("area base br col embed hr img input link meta param source track wbr");
+const IN_HEAD = names("base link meta noscript script style template title xml");
+const ENDS_PARAGRAPH = names("blockquote div dl h1 h2 h3 h4 h5 h6 hr ol p pre table ul");
+const TABLE_PARTS = names("table tbody td tfoot th thead tr");
+/** For a start tag: the open elements that it ends, and those that shield them from it. */
+const IMPLIED_ENDS = new Map<string, [string[], string[]]>([
+  ["a", [["a"], ["table"]]],
+  [
+    "dd",
+    [
+      ["dd", "dt"],
+      ["dl", "table"],
+    ],
+  ],
+  [
+    "dt",
+    [
+      ["dd", "dt"],
+      ["dl", "table"],
+    ],
+  ],
+  ["li", [["li"], ["ol", "ul", "table"]]],
+  ["option", [["option"], ["select"]]],
+  ["td", [["td", "th"], ["table"]]],
+  ["th", [["td", "th"], ["table"]]],
+  ["tr", [["tr", "td", "th"], ["table"]]],
+]);
+
+/**
+ * Balanced events for any HTML, in linear time. htmlparser2's own parser searches its stack at each tag, which a
+ * deeply nested mail makes quadratic; here each name knows where it is open.
+ */
+export function walk(html: string, visitor: Visitor): { tooDeep: boolean } {
+  const stack: string[] = [];
+  const positions = new Map<string, number[]>();
+  const innermost = (name: string) => positions.get(name)?.at(-1) ?? -1;
+  let tooDeep = false;
+  let tag = "";
+  let attributes: Attributes = new Map();
+  let attribute = "";
+  let value = "";
+
+  function closeDownTo(position: number): void {
+    while (stack.length > position) {
+      const name = stack.pop() as string;
+      positions.get(name)?.pop();
+      visitor.close(name);
+    }
+  }
+
+  function close(name: string, shields: string[]): void {
+    const position = innermost(name);
+    if (position >= 0 && shields.every((shield) => innermost(shield) <= position)) closeDownTo(position);
+  }
+
+  function open(name: string, selfClosing: boolean): void {
+    if (stack.at(-1) === "head" && !IN_HEAD.has(name)) closeDownTo(stack.length - 1);
+    if (ENDS_PARAGRAPH.has(name) && stack.at(-1) === "p") closeDownTo(stack.length - 1);
+    const implied = IMPLIED_ENDS.get(name);
+    if (implied) for (const ended of implied[0]) close(ended, implied[1]);
+    if (stack.length >= MAX_DEPTH) {
+      tooDeep = true;
+      tokenizer.pause();
+      return;
+    }
+    visitor.open(name, attributes);
+    // As in a browser, `<div/>` stays open; only foreign elements close themselves.
+    if (VOID.has(name) || (selfClosing && (name.includes(":") || name === "svg" || innermost("svg") >= 0))) {
+      visitor.close(name);
+      return;
+    }
+    if (!positions.has(name)) positions.set(name, []);
+    positions.get(name)?.push(stack.push(name) - 1);
+  }
+
+  const ignore = () => {};
+  const tokenizer = new (htmlparser().Tokenizer)(
+    { decodeEntities: true },
+    {
+      onopentagname(start, end) {
+        tag = html.slice(start, end).toLowerCase();
+        attributes = new Map();
+      },
+      onattribname(start, end) {
+        attribute = html.slice(start, end).toLowerCase();
+        value = "";
+      },
+      onattribdata(start, end) {
+        value += html.slice(start, end);
+      },
+      onattribentity(codePoint) {
+        value += String.fromCodePoint(codePoint);
+      },
+      onattribend() {
+        if (!attributes.has(attribute)) attributes.set(attribute, value);
+      },
+      onopentagend: () => open(tag, false),
+      onselfclosingtag: () => open(tag, true),
+      onclosetag(start, end) {
+        const name = html.slice(start, end).toLowerCase();
+        if (name === "br") open(name, false);
+        else if (name !== "body" && name !== "html") close(name, TABLE_PARTS.has(name) ? ["table"] : ["td", "th"]);
+      },
+      ontext(start, end) {
+        // The tokenizer reports the rest of an unfinished tag as text from -1.
+        if (start >= 0) visitor.text(html.slice(start, end));
+      },
+      ontextentity: (codePoint) => visitor.text(String.fromCodePoint(codePoint)),
+      oncdata: ignore,
+      oncomment: ignore,
+      ondeclaration: ignore,
+      onend: ignore,
+      onprocessinginstruction: ignore,
+    },
+  );
+  tokenizer.write(html);
+  if (!tooDeep) tokenizer.end();
+  closeDownTo(0);
+  return { tooDeep };
+}

@@ -1,0 +1,53 @@
+import { partsToRead, readBody } from "./body.ts";
+import { envelopeOf } from "./envelope.ts";
+import { readFields } from "./fields.ts";
+import { fileNames } from "./file-names.ts";
+import { type Layout, layoutOf, type Part } from "./layout.ts";
+import type { AttachmentInfo, Message } from "./message.ts";
+
+export type { Part };
+
+const SEALED = {
+  encrypted: "This message is encrypted, and its encrypted content cannot be read here.",
+  signed: "This message's content is wrapped in an S/MIME signature, which cannot be opened here.",
+};
+
+/** The parts whose bytes `assembleMessage` needs. */
+export function textParts(root: Part): Part[] {
+  return partsToRead(layoutOf(root).passages);
+}
+
+/** A message from its header, its structure and the still transfer-encoded bodies of its `textParts`, by path. */
+export async function assembleMessage(
+  header: Buffer,
+  root: Part,
+  bodies: Map<string, Buffer>,
+  extent: Message["extent"],
+): Promise<Message> {
+  const layout = layoutOf(root);
+  return {
+    ...envelopeOf(readFields(header)),
+    ...textOf(layout, bodies, extent),
+    attachments: describeFiles(layout.files, (part) => ({ size: part.size })),
+  };
+}
+
+export function textOf(
+  layout: Layout,
+  bodies: Map<string, Buffer>,
+  extent: Message["extent"],
+): Pick<Message, "text" | "extent" | "warnings"> {
+  const { text, warnings } = readBody(extent === "none" ? [] : layout.passages, bodies, extent === "start");
+  const sealed = layout.sealed ?? (/^-----BEGIN PGP MESSAGE-----/m.test(text) ? "encrypted" : null);
+  return { text, extent, warnings: sealed ? [SEALED[sealed], ...warnings] : warnings };
+}
+
+export function describeFiles<T>(files: Part[], more: (part: Part) => T): (Omit<AttachmentInfo, "size"> & T)[] {
+  const names = fileNames(files);
+  return files.map((part, index) => ({
+    name: names[index] as string,
+    mimeType: part.type,
+    inline: part.disposition ? part.disposition.toLowerCase() === "inline" : Boolean(part.contentId),
+    ...more(part),
+  }));
+}
