@@ -1,0 +1,99 @@
+import { Failure } from "../../failure.ts";
+import type { AccountConfig, GraphSource, OAuthConfig } from "../config.ts";
+
+const GRAPH_URL = "https://graph.microsoft.com/v1.0";
+const PERSONAL_ADDRESS = /@(outlook|hotmail|live|msn)\.(com?\.)?[a-z]+$/i;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** Where and how one account signs in. */
+export interface Issuer {
+  label: "Google" | "Microsoft";
+  clientId: string;
+  clientSecret?: string;
+  endpoints: { authorization_endpoint: string; token_endpoint: string; device_authorization_endpoint?: string };
+  redirectHost: string;
+  /** The least that the account's mode needs. */
+  scopes: string[];
+  /** Further parameters of the sign-in page. */
+  parameters: Record<string, string>;
+  /** Everyone who is shown the tokens. Tokens stored for other parties are never used. */
+  parties: string;
+}
+
+/** Tokens travel in clear text only to this machine. */
+function secureUrl(text: string, key: string): string {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (url && (url.protocol === "https:" || (url.protocol === "http:" && LOOPBACK.test(url.hostname)))) {
+    return `${url.origin}${url.pathname}`.replace(/\/+$/, "");
+  }
+  throw new Failure("config_error", `\`${key}\` is not an https URL`, "Correct it in the config, or leave it out");
+}
+
+/** Graph's base URL, with its version. */
+export function graphUrlOf(source: GraphSource): string {
+  const url = secureUrl(source.graphUrl ?? GRAPH_URL, "graph_url");
+  return new URL(url).pathname === "/" ? `${url}/v1.0` : url;
+}
+
+function microsoftScopes({ source, mode }: AccountConfig): string[] {
+  const sends = mode === "ask" || mode === "send";
+  if (source.type !== "microsoft365") {
+    const smtp = sends && source.smtp ? ["SMTP.Send"] : [];
+    return ["IMAP.AccessAsUser.All", ...smtp].map((scope) => `https://outlook.office.com/${scope}`);
+  }
+  const { origin } = new URL(graphUrlOf(source));
+  return [mode === "read" ? "Mail.Read" : "Mail.ReadWrite", ...(sends ? ["Mail.Send"] : [])].map(
+    (scope) => `${origin}/${scope}${source.sharedMailbox ? ".Shared" : ""}`,
+  );
+}
+
+type Profile = Omit<Issuer, "clientId" | "clientSecret" | "parties">;
+
+function microsoft(account: AccountConfig, oauth: OAuthConfig): Profile {
+  // A personal account that signs in through `common` is refused at its first refresh.
+  const tenant = oauth.tenant ?? (PERSONAL_ADDRESS.test(account.address) ? "consumers" : "organizations");
+  const authority = secureUrl(oauth.authority ?? "https://login.microsoftonline.com", "authority");
+  const base = `${authority}/${encodeURIComponent(tenant)}/oauth2/v2.0`;
+  const shared = account.source.type === "microsoft365" && account.source.sharedMailbox;
+  return {
+    label: "Microsoft",
+    endpoints: {
+      authorization_endpoint: `${base}/authorize`,
+      token_endpoint: `${base}/token`,
+      device_authorization_endpoint: `${base}/devicecode`,
+    },
+    redirectHost: "localhost",
+    scopes: ["offline_access", ...microsoftScopes(account)],
+    parameters: account.address && !shared ? { login_hint: account.address } : { prompt: "select_account" },
+  };
+}
+
+function google(account: AccountConfig, oauth: OAuthConfig): Profile {
+  const authority = oauth.authority && secureUrl(oauth.authority, "authority");
+  return {
+    label: "Google",
+    endpoints: {
+      authorization_endpoint: `${authority || "https://accounts.google.com"}/o/oauth2/v2/auth`,
+      token_endpoint: `${authority || "https://oauth2.googleapis.com"}/token`,
+    },
+    redirectHost: "127.0.0.1",
+    // IMAP and SMTP accept no narrower scope.
+    scopes: ["https://mail.google.com/"],
+    parameters: { access_type: "offline", prompt: "consent", login_hint: account.address },
+  };
+}
+
+export function issuerOf(account: AccountConfig): Issuer {
+  const { source } = account;
+  if (!("oauth" in source) || !source.oauth) {
+    throw new Failure(
+      "config_error",
+      `The account ${account.name} does not sign in with OAuth`,
+      "Give it `oauth = { client_id = ... }` in the config",
+    );
+  }
+  const { clientId, clientSecret, issuer } = source.oauth;
+  const profile = (issuer === "google" ? google : microsoft)(account, source.oauth);
+  const servers = source.type === "microsoft365" ? graphUrlOf(source) : source.imap.host;
+  return { ...profile, clientId, clientSecret, parties: `${clientId} ${profile.endpoints.token_endpoint} ${servers}` };
+}
