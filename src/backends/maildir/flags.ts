@@ -80,7 +80,8 @@ async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
     }
     const held = await unlessMissing(stat(lock));
     if (held && Date.now() - held.mtimeMs > LOCK_STALE_MS) await rm(lock, { force: true });
-    if (Date.now() > deadline) throw new Failure("timeout", `Another program holds ${lock}`, "Try again in two minutes");
+    if (Date.now() > deadline)
+      throw new Failure("timeout", `Another program holds ${lock}`, "Try again in two minutes");
   }
   try {
     return await work();

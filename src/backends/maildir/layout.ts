@@ -94,7 +94,11 @@ export function directoryFor(layout: Layout, name: string): string {
   const stored = segments.map((segment) => (layout.encoded || decode(segment) !== segment ? encode(segment) : segment));
   const problem = problemWith(segments, stored, layout.style);
   if (problem) {
-    throw new Failure("invalid_argument", `${JSON.stringify(name)} cannot name a mailbox: ${problem}`, "Choose another name");
+    throw new Failure(
+      "invalid_argument",
+      `${JSON.stringify(name)} cannot name a mailbox: ${problem}`,
+      "Choose another name",
+    );
   }
   if (layout.style === "maildir++") return join(layout.root, `.${stored.join(".")}`);
   return stored.reduce((parent, segment, depth) => {
