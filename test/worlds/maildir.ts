@@ -40,10 +40,12 @@ export async function maildirWorld(
       return readdirSync(path).map((file) => join(path, file));
     });
   const keywordsFile = (mailbox) => join(directory(mailbox), "dovecot-keywords");
-  const keywords = (mailbox) =>
-    existsSync(keywordsFile(mailbox))
-      ? (readFileSync(keywordsFile(mailbox), "utf8").match(/(?<=^\d+ ).+/gm) ?? [])
-      : [];
+  function keywords(mailbox) {
+    const text = existsSync(keywordsFile(mailbox)) ? readFileSync(keywordsFile(mailbox), "utf8") : "";
+    const byIndex = [];
+    for (const [, index, keyword] of text.matchAll(/^(\d+) (.+)/gm)) byIndex[index] = keyword;
+    return byIndex;
+  }
 
   async function pathFor(mailbox, base, flags) {
     const letters = [];
