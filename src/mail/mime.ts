@@ -31,12 +31,18 @@ export async function buildMime(draft: Draft): Promise<Buffer> {
   };
 
   const { html, attachments } = draft;
-  const embedded = attachments.filter(({ contentId }) => contentId && html?.includes(`cid:${contentId}`));
+  const embedded = attachments.filter((each) => isEmbedded(each, html));
   const rich = html === null ? [] : [multipart('related; type="text/html"', text("html", html), embedded.map(file))];
   const body = multipart("alternative", text("plain", draft.text), rich);
   const root = multipart("mixed", body, attachments.filter((each) => !embedded.includes(each)).map(file));
   setHeaders(root, draft);
   return root.build();
+}
+
+/** Whether the HTML shows this file as part of itself. */
+export function isEmbedded({ contentId }: Attachment, html: string | null): boolean {
+  if (!contentId || !html) return false;
+  return [contentId, encodeURIComponent(contentId)].some((id) => html.includes(`cid:${id}`));
 }
 
 function setHeaders(root: MimeNode, draft: Draft): void {

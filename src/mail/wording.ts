@@ -1,0 +1,76 @@
+import { formatAddress } from "./address.ts";
+import { cleanText, oneLine } from "./characters.ts";
+import type { Message } from "./message.ts";
+import { findQuotes } from "./quoting/find.ts";
+import { isQuoted } from "./quoting/intro.ts";
+
+const REPLY_PREFIXES = /^(?:(?:re|aw|sv|antw|odp|回复|回覆|答复)(?:\[\d+\]|\(\d+\))? ?[:：] *)+/i;
+const FORWARD_RULE = "---------- Forwarded message ----------";
+
+export function replySubject(subject: string | null): string {
+  return `Re: ${(subject ?? "").replace(REPLY_PREFIXES, "")}`.trim();
+}
+
+export function forwardSubject(subject: string | null): string {
+  return subject && /^fwd?:/i.test(subject) ? subject : `Fwd: ${subject ?? ""}`.trim();
+}
+
+/** Joins what is not empty, with an empty line between. */
+export function paragraphs(...texts: string[]): string {
+  return texts.filter((text) => text.trim()).join("\n\n");
+}
+
+export function endsWithSignature(text: string, signature: string): boolean {
+  const lines = (each: string) => each.split("\n").flatMap((line) => line.trim().replace(/\s+/g, " ") || []);
+  const wanted = lines(signature);
+  const ending = lines(text.trimEnd().slice(-2 * signature.length - 200)).join("\n");
+  // "Thanks, Ann" has signed for "Ann"; "Please ask Ann" has not.
+  return ["\n", ", "].some((before) => `\n${ending}`.endsWith(before + wanted.join("\n")));
+}
+
+/** The new text with the signature below it, once. */
+export function signed(text: string, signature: string): string {
+  const [body, closing] = [cleanText(text).trimEnd(), cleanText(signature).trimEnd()];
+  return !closing || endsWithSignature(body, closing) ? body : paragraphs(body, closing);
+}
+
+/** In this machine's zone and in English, whatever its locale. */
+function formatDate(time: number): string {
+  const offset = -Math.round(new Date(time).getTimezoneOffset());
+  const wall = new Date(time + offset * 60_000).toUTCString().replace(/:\d\d GMT$/, "");
+  const zone = String(Math.floor(Math.abs(offset) / 60) * 100 + (Math.abs(offset) % 60)).padStart(4, "0");
+  return `${wall} ${offset < 0 ? "-" : "+"}${zone}`;
+}
+
+const senderOf = ({ from }: Message) => (from ? oneLine(formatAddress(from)) : "an unknown sender");
+
+export function quoteOf(message: Message, date: number): string {
+  const lines = cleanText(message.text).replace(/^\n+/, "").trimEnd().split("\n");
+  const quoted = lines.map((line) => (line ? `> ${line}` : ">")).join("\n");
+  return `On ${formatDate(date)}, ${senderOf(message)} wrote:\n${quoted}`;
+}
+
+export function forwardedBlock(message: Message, date: number): string {
+  const fields = [
+    `From: ${senderOf(message)}`,
+    `Date: ${formatDate(date)}`,
+    `Subject: ${message.subject ?? ""}`,
+    `To: ${message.to.map(formatAddress).join(", ")}`,
+    ...(message.cc.length > 0 ? [`Cc: ${message.cc.map(formatAddress).join(", ")}`] : []),
+  ];
+  return paragraphs([FORWARD_RULE, ...fields.map(oneLine)].join("\n"), cleanText(message.text).trimEnd());
+}
+
+/** The quote or forwarded block of a draft, whichever program wrote it, without the author's own text. */
+export function quotedPartOf(text: string, isReply: boolean): string {
+  const lines = text.split("\n");
+  const quotes = findQuotes(lines);
+  // In a new message, bare `>` lines are the author's own.
+  const introduced = quotes.filter(({ start, body }) => start < body);
+  const unmarked = introduced.find(({ marked }) => !marked);
+  if (unmarked) return lines.slice(unmarked.start).join("\n");
+  const first = introduced.at(-1) ?? (isReply || /^> Begin forwarded/m.test(text) ? quotes[0] : undefined);
+  if (!first) return "";
+  const rest = lines.slice(first.body).filter(isQuoted);
+  return [...lines.slice(first.start, first.body), ...rest].join("\n");
+}
