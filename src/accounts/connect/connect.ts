@@ -8,8 +8,8 @@ export async function connect(account: AccountConfig, dataDir: string): Promise<
   switch (source.type) {
     // case "imap":
     //   return (await import("./imap.ts")).connectImap({ ...account, source }, dataDir);
-    // case "microsoft365":
-    //   return (await import("./graph.ts")).connectGraph({ ...account, source }, dataDir);
+    case "microsoft365":
+      return (await import("./graph.ts")).connectGraph({ ...account, source }, dataDir);
     // case "apple-mail":
     //   return (await import("./apple.ts")).connectApple({ ...account, source }, dataDir);
     // case "maildir":

@@ -13,9 +13,8 @@ export function serverOf(
   const { host, port, security, user, caFile, verifyCertificate } = config;
   async function credential(renew: boolean): Promise<Credential | null> {
     if (account.source.type === "imap" && account.source.oauth) {
-      // const { accessToken } = await import("../oauth/tokens.ts");
-      // return { accessToken: await accessToken(account, dataDir, renew) };
-      throw new Failure("unsupported", `OAuth is not built yet (renew: ${renew})`, "Use a password");
+      const { accessToken } = await import("../oauth/tokens.ts");
+      return { accessToken: await accessToken(account, dataDir, renew) };
     }
     const password = await findPassword(config.password, dataDir);
     if (password !== null) return { password };

@@ -1,0 +1,139 @@
+import type { Message } from "@microsoft/microsoft-graph-types";
+import { Failure, toFailure } from "../../failure.ts";
+import { type Outgoing, recipientsOf } from "../../mail/draft.ts";
+import { DRAFT, hasFlag, SEEN } from "../../mail/email.ts";
+import { htmlToText } from "../../mail/html-text.ts";
+import type { WholeMessage } from "../../mail/message.ts";
+import { withoutBcc } from "../../mail/mime.ts";
+import { parseMessage } from "../../mail/parse.ts";
+import type { Saved } from "../backend.ts";
+import { bodyOf, isMissing, malformed } from "./answer.ts";
+import type { Client } from "./client.ts";
+import { folderPath } from "./folders.ts";
+import type { Graph } from "./graph.ts";
+import { type Item, messagePath, PROPERTY } from "./items.ts";
+import { setFlags } from "./organise.ts";
+import { mimeRequest } from "./read.ts";
+import { inConversation } from "./thread-index.ts";
+import { attach, splitLarge } from "./uploads.ts";
+
+/** Exchange rewraps lines and writes its own plain part for HTML, so only letters and digits are compared. */
+const lettersOf = ({ html, text }: WholeMessage) =>
+  (html === null ? text : htmlToText(html).text).replace(/[^\p{L}\p{N}]/gu, "");
+
+/** What of the given message's content the stored one lacks, if anything. */
+async function lossIn(client: Client, id: string, given: WholeMessage): Promise<string | null> {
+  const stored = await parseMessage(bodyOf(await client.send<Buffer>(mimeRequest(id))));
+  const kept = [lettersOf(stored), lettersOf({ ...stored, html: null })];
+  if (!kept.some((letters) => letters.includes(lettersOf(given)))) return "text";
+  return stored.attachments.length < given.attachments.length ? "attachments" : null;
+}
+
+/** Counted rather than compared, since Exchange replaces a colleague's alias with the main address. */
+function lacksRecipients({ toRecipients, ccRecipients, bccRecipients }: Message, given: WholeMessage): boolean {
+  return [toRecipients, ccRecipients, bccRecipients].flatMap((list) => list ?? []).length < recipientsOf(given).length;
+}
+
+/**
+ * What is set as properties rather than left to the MIME: Graph promises neither to hide a Bcc header from the
+ * recipients nor to keep the headers of a thread.
+ */
+function propertiesOf({ bcc, inReplyTo, references }: WholeMessage): Message | null {
+  const thread = [
+    { id: PROPERTY.inReplyTo, value: inReplyTo },
+    { id: PROPERTY.references, value: references.join(" ") },
+  ].filter(({ value }) => value);
+  if (bcc.length + thread.length === 0) return null;
+  return {
+    ...(bcc.length > 0 && { bccRecipients: bcc.map((emailAddress) => ({ emailAddress })) }),
+    ...(thread.length > 0 && { singleValueExtendedProperties: thread }),
+  };
+}
+
+/** Removes a draft made here, and answers whether it is gone. A plain DELETE may leave it in Deleted Items. */
+async function discard(client: Client, id: string): Promise<boolean> {
+  const path = messagePath(id);
+  let answer = await client.send({ method: "POST", path: `${path}/permanentDelete`, json: {}, repeatable: true });
+  // Not every national cloud has permanentDelete.
+  if (!answer.ok && answer.status === 400) answer = await client.send({ method: "DELETE", path });
+  return answer.ok || isMissing(answer);
+}
+
+/** Takes back the draft of a step that failed, and gives the failure to throw. */
+export async function abandon(client: Client, id: string, error: unknown): Promise<Failure> {
+  const { code, reason, next } = toFailure(error);
+  const left = (await discard(client, id)) ? "" : ". An unsent draft of it could not be removed from Drafts";
+  return new Failure(code, reason.replace(/\.$/, "") + left, next);
+}
+
+async function newestDrafts(client: Client): Promise<Item[]> {
+  const $select = "subject,internetMessageId,createdDateTime,toRecipients,ccRecipients";
+  const query = { $select, $orderby: "createdDateTime desc", $top: 25 };
+  return bodyOf(await client.send<{ value: Item[] }>({ path: `${folderPath("drafts")}/messages`, query })).value;
+}
+
+function headingOf({ subject, toRecipients, ccRecipients }: Item): string {
+  const recipients = [...(toRecipients ?? []), ...(ccRecipients ?? [])];
+  return [subject, ...recipients.map(({ emailAddress }) => emailAddress?.address)].join();
+}
+
+/** Posts the MIME once. After an unclear answer the draft is looked for among those that were not there before. */
+async function post(client: Client, mime: Buffer, given: WholeMessage): Promise<Item> {
+  const before = await newestDrafts(client);
+  const answer = await client.send<Item | null>({ method: "POST", path: "/messages", mime });
+  if (answer.ok && answer.status === 201 && answer.body?.id) return answer.body;
+  if (!answer.ok && !answer.unclear) throw answer.failure;
+
+  const known = new Set(before.map((draft) => draft.id));
+  const givenHeading = [given.subject, ...[...given.to, ...given.cc].map(({ address }) => address)].join();
+  const since = before[0]?.createdDateTime ?? "";
+  for (const draft of await newestDrafts(client).catch(() => [])) {
+    if (known.has(draft.id) || (draft.createdDateTime ?? "") < since) continue;
+    // Exchange may have given it a Message-ID of its own.
+    const alike = draft.internetMessageId === given.messageId || headingOf(draft) === givenHeading;
+    if (alike && (await lossIn(client, draft.id, given).catch(() => "all")) === null) return draft;
+  }
+  const { code, reason } = answer.ok ? malformed(`status ${answer.status} and no draft`) : answer.failure;
+  throw new Failure(code, `${reason}. Nothing was sent, and no draft has shown up`, "Look in Drafts, then try again");
+}
+
+/** Makes a whole draft in Drafts, or leaves none. */
+export async function createDraft(client: Client, message: Outgoing): Promise<Item> {
+  const { mime, files } = await splitLarge(message);
+  const given = await parseMessage(mime);
+  const threaded = message.repliesTo ? await inConversation(client, mime, message.repliesTo) : mime;
+  const draft = await post(client, withoutBcc(threaded), given);
+  try {
+    const json = propertiesOf(given);
+    const stored = json
+      ? bodyOf(await client.send<Item>({ method: "PATCH", path: messagePath(draft.id), json }))
+      : draft;
+    const lost = lacksRecipients(stored, given) ? "recipients" : await lossIn(client, draft.id, given);
+    if (lost) {
+      throw new Failure("content_lost", `Microsoft 365 did not keep the message's ${lost}`, "Write it in Outlook");
+    }
+    for (const file of files) await attach(client, draft.id, file);
+    return draft;
+  } catch (error) {
+    throw await abandon(client, draft.id, error);
+  }
+}
+
+/** Graph takes MIME into Drafts only, and always as a draft. */
+export async function append(graph: Graph, mailbox: string, message: Outgoing, flags: string[]): Promise<Saved> {
+  const { client, folders } = graph;
+  const folder = await folders.named(mailbox);
+  let { id } = await createDraft(client, message);
+  if (folder.wellKnown !== "drafts") {
+    const json = { destinationId: folder.id };
+    const moved = await client.send<Item>({ method: "POST", path: `${messagePath(id)}/move`, json });
+    if (!moved.ok) throw await abandon(client, id, moved.failure);
+    id = moved.body.id;
+  }
+  const ref = { mailbox, key: id };
+  const warnings = hasFlag(flags, DRAFT) ? [] : ["Microsoft 365 marks every stored message as a draft."];
+  const change = { add: flags, remove: hasFlag(flags, SEEN) ? [] : [SEEN] };
+  const [flagged] = await setFlags(graph, [ref], change).catch(() => []);
+  if (!flagged?.ok) warnings.push("The message was stored, but its flags could not be set.");
+  return { ref, warnings };
+}
