@@ -1,13 +1,19 @@
+import { existsSync } from "node:fs";
+import { demoTransport } from "../../backends/demo/transport.ts";
 import { createMaildirBackend } from "../../backends/maildir/backend.ts";
+import { onDisk } from "../../backends/maildir/disk.ts";
 import { createSmtpTransport } from "../../backends/smtp/transport.ts";
 import type { Provider } from "../../backends/transport.ts";
 import type { AccountConfig, MaildirSource } from "../config.ts";
 import { serverOf } from "./server.ts";
 
 export async function connectMaildir(account: AccountConfig<MaildirSource>, dataDir: string): Promise<Provider> {
-  const { path, smtp } = account.source;
-  return {
-    backend: createMaildirBackend(path, account.mailboxes),
-    transport: smtp ? createSmtpTransport(serverOf(smtp, account, dataDir, "smtp")) : null,
-  };
+  const { path, smtp, demo } = account.source;
+  const backend = createMaildirBackend(path, account.mailboxes);
+  if (!demo) return { backend, transport: smtp ? createSmtpTransport(serverOf(smtp, account, dataDir, "smtp")) : null };
+  if (!existsSync(path)) {
+    const { createDemoMailbox } = await import("../../backends/demo/create.ts");
+    await onDisk(() => createDemoMailbox(path));
+  }
+  return { backend, transport: demoTransport };
 }
