@@ -1,8 +1,7 @@
 import { gzipSync, strToU8, zipSync, zlibSync } from "fflate";
-import { escapeHtml } from "../../mail/html/escape.ts";
 import type { Address, Attachment } from "../../mail/message.ts";
 
-// The smallest documents that real programs open, so that the package ships no binary samples.
+// The smallest documents that real programs open, so that the package ships no binary samples. Their text holds no markup.
 
 export function file(name: string, mimeType: string, bytes: Uint8Array | string): Attachment {
   const content = Buffer.from(bytes);
@@ -52,7 +51,7 @@ function office(types: Record<string, string>, parts: Record<string, string>): U
 }
 
 export function docx(name: string, paragraphs: string[]): Attachment {
-  const body = paragraphs.map((text) => `<w:p><w:r><w:t>${escapeHtml(text)}</w:t></w:r></w:p>`).join("");
+  const body = paragraphs.map((text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`).join("");
   const xml = `<w:document xmlns:w="${SCHEMAS}/wordprocessingml/2006/main"><w:body>${body}</w:body></w:document>`;
   const bytes = office({ "word/document.xml": "wordprocessingml.document.main" }, { "word/document.xml": xml });
   return file(name, `${OFFICE}.wordprocessingml.document`, bytes);
@@ -62,7 +61,7 @@ export function xlsx(name: string, sheet: string, rows: (string | number)[][]): 
   const cell = (value: string | number, at: string) =>
     typeof value === "number"
       ? `<c r="${at}"><v>${value}</v></c>`
-      : `<c r="${at}" t="inlineStr"><is><t>${escapeHtml(value)}</t></is></c>`;
+      : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
   const data = rows.map(
     (row, y) => `<row r="${y + 1}">${row.map((value, x) => cell(value, `${"ABCDEFGH"[x]}${y + 1}`)).join("")}</row>`,
   );
