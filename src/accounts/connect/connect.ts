@@ -12,8 +12,8 @@ export async function connect(account: AccountConfig, dataDir: string): Promise<
       return (await import("./graph.ts")).connectGraph({ ...account, source }, dataDir);
     // case "apple-mail":
     //   return (await import("./apple.ts")).connectApple({ ...account, source }, dataDir);
-    // case "maildir":
-    //   return (await import("./maildir.ts")).connectMaildir({ ...account, source }, dataDir);
+    case "maildir":
+      return (await import("./maildir.ts")).connectMaildir({ ...account, source }, dataDir);
     default:
       throw new Failure("unsupported", `There is no back end for ${source.type} in ${dataDir}`, "Use another type");
   }
