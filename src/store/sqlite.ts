@@ -110,12 +110,17 @@ function createPrivately(path: string): void {
   }
 }
 
-/** Opens a private, versioned database that several processes can share. One from a newer version stays untouched. */
-export function openDatabase(path: string, schema: Schema): Database {
+/** The driver's handle on a private file. `timeout` is how long it waits for another's lock. */
+export function openFile(path: string, timeout: number): Sqlite.DatabaseSyncInstance {
   createPrivately(path);
   // Required here, so that starting the server does not wait for the native module.
   const { DatabaseSync } = createRequire(import.meta.url)("@photostructure/sqlite") as typeof Sqlite;
-  const db = wrap(new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS }));
+  return new DatabaseSync(path, { timeout });
+}
+
+/** Opens a private, versioned database that several processes can share. One from a newer version stays untouched. */
+export function openDatabase(path: string, schema: Schema): Database {
+  const db = wrap(openFile(path, BUSY_TIMEOUT_MS));
   try {
     migrate(db, path, schema);
   } catch (error) {

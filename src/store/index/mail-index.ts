@@ -19,12 +19,17 @@ export interface IndexStatus {
   /** How many the provider has, as far as the sync knows. */
   expected: number;
   complete: boolean;
+  /** How many the provider could not give, or gave without their text. A search may miss them. */
+  unreadable?: number;
   lastSync: number | null;
   /** Why the last sync stopped short, if it did. */
   problem: string | null;
 }
 
-/** Reads the index. Accounts are named by their `key`. */
+/**
+ * Reads the index. Accounts are named by their `key`. `get` and `status` never throw; the others throw
+ * `storage_error` when the index turns out to be lost, and the provider must then answer.
+ */
 export interface MailIndex {
   /** Those of these messages that the index has, with all the text it holds. */
   get(emailIds: string[]): Email[];

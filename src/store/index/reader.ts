@@ -1,0 +1,98 @@
+import { groupBy } from "../../batches.ts";
+import { Failure, messageOf } from "../../failure.ts";
+import { needsText } from "../../mail/query/query.ts";
+import type { Database } from "../sqlite.ts";
+import { accountRow } from "./accounts.ts";
+import { readEmails } from "./emails.ts";
+import { type IndexFile, isDamage } from "./file.ts";
+import type { MailIndex, Page, Scope } from "./mail-index.ts";
+import { placeOf } from "./places.ts";
+import { planOf } from "./plan.ts";
+import { within } from "./row-id.ts";
+import { findPage } from "./search.ts";
+import { NO_STATUS, statusOf } from "./status.ts";
+import { findThread } from "./threads.ts";
+
+const rebuilding = () => new Failure("storage_error", "The index was lost and is being rebuilt", "Try again");
+
+/** An index that was lost a moment ago must not answer "no mail". */
+function syncedAccount(db: Database, key: string): number {
+  const account = accountRow(db, key);
+  if (!account?.mailboxes) throw rebuilding();
+  return account.id;
+}
+
+function find(db: Database, scopes: Scope[], page: Page) {
+  const byAccount = groupBy(
+    scopes.filter((scope) => scope.mailboxes.length > 0),
+    (scope) => scope.account,
+  );
+  const plans = [...byAccount].map(([key, own]) => planOf(db, syncedAccount(db, key), own));
+  return findPage(db, plans, page);
+}
+
+export function readIndex(file: IndexFile): MailIndex {
+  /** One snapshot, so that a page and its total agree while a sync writes. */
+  function read<T>(work: (db: Database) => T): T {
+    try {
+      return file.use((db) => {
+        db.run("BEGIN");
+        try {
+          return work(db);
+        } finally {
+          if (db.handle.isTransaction) db.run("ROLLBACK");
+        }
+      });
+    } catch (error) {
+      throw isDamage(error) ? rebuilding() : error;
+    }
+  }
+
+  return {
+    get(emailIds) {
+      try {
+        if (!file.exists()) return [];
+        return read((db) => {
+          const ids = emailIds.flatMap((emailId) => placeOf(db, emailId)?.id ?? []);
+          return readEmails(db, ids, "whole");
+        });
+      } catch {
+        // The provider has them, and `status` has the reason.
+        return [];
+      }
+    },
+
+    search(scopes, page) {
+      if (scopes.every((scope) => scope.mailboxes.length === 0)) return { emails: [], total: 0 };
+      return read((db) => {
+        const { ids, total } = find(db, scopes, page);
+        return { emails: readEmails(db, ids, scopes.some(({ query }) => needsText(query)) ? "whole" : "start"), total };
+      });
+    },
+
+    matchingIds: (scope, limit) =>
+      read((db) => {
+        const { ids } = find(db, [scope], { order: "newest", offset: 0, limit });
+        const sql = "SELECT email_id AS id FROM json_each(?) j CROSS JOIN places p ON p.id = j.value";
+        return db.all<{ id: string }>(sql, JSON.stringify(ids)).map(({ id }) => id);
+      }),
+
+    thread: (key, threadId) =>
+      read((db) => {
+        const account = syncedAccount(db, key);
+        const sql = `SELECT id FROM places WHERE thread = ? AND ${within("id", account)} ORDER BY id DESC`;
+        const ids = db.all<{ id: number }>(sql, findThread(db, account, threadId) ?? null).map(({ id }) => id);
+        return readEmails(db, ids, "whole");
+      }),
+
+    status(key) {
+      try {
+        if (!file.exists()) return NO_STATUS;
+        const { pending: _, ...status } = read((db) => statusOf(db, key));
+        return status;
+      } catch (error) {
+        return { ...NO_STATUS, problem: messageOf(error) };
+      }
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import type { Database } from "../sqlite.ts";
+import { accountRow } from "./accounts.ts";
+import { LACKS, Ledger } from "./ledger.ts";
+import type { IndexStatus } from "./mail-index.ts";
+
+export const NO_STATUS: IndexStatus = { messages: 0, expected: 0, complete: false, lastSync: null, problem: null };
+
+/** `pending` counts the messages that a sync has still to fetch, wholly or in part. */
+export function statusOf(db: Database, key: string): IndexStatus & { pending: number } {
+  const account = accountRow(db, key);
+  if (!account) return { ...NO_STATUS, pending: 0 };
+  const held = db.get<{ n: number }>("SELECT total(total) AS n FROM shelves WHERE account = ?", account.id)?.n ?? 0;
+  const ledgers = Ledger.all(db, account.id);
+  const lacking = (lack: number) =>
+    db.get<{ n: number }>(
+      "SELECT count(*) AS n FROM wanted WHERE mailbox IN (SELECT id FROM mailboxes WHERE account = ?) AND lack = ?",
+      account.id,
+      lack,
+    )?.n ?? 0;
+  const missing = lacking(LACKS.message);
+  const pending = missing + lacking(LACKS.text);
+  const unreadable = lacking(LACKS.unreadable);
+  const listed = account.mailboxes !== null && ledgers.every((ledger) => ledger.progress()?.cursor !== null);
+  return {
+    messages: held,
+    expected: held + missing,
+    pending,
+    unreadable,
+    complete: listed && pending === 0,
+    lastSync: account.lastSync,
+    problem:
+      account.problem ??
+      (unreadable > 0 ? `${unreadable} message(s) could not be read in full, so a search may miss them.` : null),
+  };
+}

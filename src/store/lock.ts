@@ -1,0 +1,43 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { messageOf } from "../failure.ts";
+import { openFile } from "./sqlite.ts";
+
+export function lockPath(dataDir: string, name: string, extension = "lock"): string {
+  return join(dataDir, "locks", `${createHash("sha256").update(name).digest("hex").slice(0, 20)}.${extension}`);
+}
+
+/**
+ * A lock among threads and processes that the system lets go of the moment its holder dies: a write transaction on an
+ * empty database, since Node has no file locks of its own. Returns the function that releases it.
+ */
+function lock(dataDir: string, name: string, waitMs: number): () => void {
+  const handle = openFile(lockPath(dataDir, name), waitMs);
+  try {
+    handle.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+  } catch (error) {
+    handle.close();
+    throw error;
+  }
+  return () => handle.close();
+}
+
+/** Null while someone else holds it. */
+export function tryLock(dataDir: string, name: string): (() => void) | null {
+  try {
+    return lock(dataDir, name, 0);
+  } catch (error) {
+    if (/locked|busy/i.test(messageOf(error))) return null;
+    throw error;
+  }
+}
+
+/** For short work only: the thread blocks while it waits. */
+export function holdingLock<T>(dataDir: string, name: string, work: () => T): T {
+  const release = lock(dataDir, name, 10_000);
+  try {
+    return work();
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,176 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AccountConfig } from "../accounts/config.ts";
+import type { Backend } from "../backends/backend.ts";
+import { type Failure, isFailure, toFailure } from "../failure.ts";
+import { log } from "../log.ts";
+import { accountRow, recordSync, setLevel } from "../store/index/accounts.ts";
+import { type IndexFile, isDamage } from "../store/index/file.ts";
+import { statusOf } from "../store/index/status.ts";
+import { tryLock } from "../store/lock.ts";
+import type { StateStore } from "../store/state/state.ts";
+import { BEAT_MS, Heartbeat } from "./heartbeat.ts";
+import { InboxWatch } from "./inbox-watch.ts";
+import { type Job, leaseName, standing } from "./job.ts";
+import { type Round, runRound, shortfall } from "./round.ts";
+
+/** Every mailbox is checked this often, which leaves a check time to end within the minute. */
+const CYCLE_MS = 45_000;
+const POLL_MS = 500;
+/** Providers lock an account after a few refused sign-ins, and a wrong setting does not mend itself. */
+const LONG_REST_MS = 15 * 60_000;
+
+export interface Syncer {
+  account: AccountConfig;
+  file: IndexFile;
+  state: StateStore;
+  connect(): Promise<Backend>;
+  signal: AbortSignal;
+}
+
+type Outcome<T> = { lost: true } | { lost: false; value: T };
+
+/** Runs `work` on the index as it is now. The index may be lost meanwhile; any other failure goes into its status. */
+async function onIndex<T>(syncer: Syncer, backend: Backend, work: (job: Job) => Promise<T>): Promise<Outcome<T>> {
+  const { account, file, state, signal } = syncer;
+  const db = file.current();
+  try {
+    if (!accountRow(db, account.key)) setLevel(db, account.key, account.index);
+    const value = await work({ key: account.key, db, state, backend, signal });
+    return file.current() === db ? { lost: false, value } : { lost: true };
+  } catch (error) {
+    signal.throwIfAborted();
+    file.heal(db, error);
+    if (isDamage(error) || file.current() !== db) return { lost: true };
+    const row = accountRow(db, account.key);
+    if (row && row.level !== "off") recordSync(db, row.id, toFailure(error).message);
+    throw error;
+  }
+}
+
+function conclude(job: Job, round: Round): Failure | null {
+  const failure = shortfall(job, round);
+  recordSync(job.db, standing(job).id, failure?.message ?? null);
+  return failure;
+}
+
+/** Keeps the account in sync for as long as nothing fails. The caller holds the lease. */
+async function lead(syncer: Syncer, backend: Backend, onSynced: () => void): Promise<never> {
+  const { account, file, signal } = syncer;
+  const heartbeat = new Heartbeat(file.dataDir, leaseName(account.key));
+  const timer = setInterval(() => heartbeat.set(true), BEAT_MS);
+  let alarm = new AbortController();
+  let watch: InboxWatch | undefined;
+  const round: Round = {
+    since: 0,
+    until: 0,
+    purgeBefore: 0,
+    failed: new Map(),
+    async watch(mailbox) {
+      if (watch?.mailbox !== mailbox) {
+        watch?.close();
+        watch = new InboxWatch(file.dataDir, account.key, mailbox, backend, () => alarm.abort());
+      }
+      if (watch.canStart) await watch.start();
+      return watch;
+    },
+  };
+
+  /** What a call writes, or the loss of the file, shows as a change of this. */
+  const version = (job: Job) =>
+    file.current() === job.db && job.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+
+  try {
+    for (let concluded = 0; ; ) {
+      if (Date.now() > round.until || Date.now() < round.since) {
+        Object.assign(round, { purgeBefore: round.since, since: Date.now(), until: Date.now() + CYCLE_MS });
+        round.failed.clear();
+      }
+      await onIndex(syncer, backend, async (job) => {
+        alarm = new AbortController();
+        const before = version(job);
+        const { lastSync, problem } = standing(job);
+        if (await runRound(file.dataDir, job, round)) {
+          if (problem) job.db.run("UPDATE accounts SET problem = NULL WHERE key = ?", job.key);
+          return;
+        }
+        if (concluded !== round.since || lastSync === null) conclude(job, round);
+        concluded = round.since;
+        onSynced();
+        while (!alarm.signal.aborted && !watch?.canStart && Date.now() <= round.until && version(job) === before) {
+          signal.throwIfAborted();
+          await sleep(BEAT_MS, undefined, { signal: alarm.signal }).catch(() => {});
+        }
+      });
+    }
+  } finally {
+    clearInterval(timer);
+    watch?.close();
+    heartbeat.set(false);
+  }
+}
+
+/** Syncs in the background whenever this process can have the account's lease, until the signal. */
+export async function follow(syncer: Syncer): Promise<void> {
+  const { account, file, signal } = syncer;
+  let failures = 0;
+  while (!signal.aborted) {
+    let restMs = POLL_MS;
+    let release: (() => void) | null = null;
+    let backend: Backend | undefined;
+    try {
+      release = tryLock(file.dataDir, leaseName(account.key));
+      if (release && file.use((db) => accountRow(db, account.key))?.level !== "off") {
+        backend = await syncer.connect();
+        await lead(syncer, backend, () => {
+          failures = 0;
+        });
+      }
+    } catch (error) {
+      if (!signal.aborted && !isFailure(error, "cancelled")) {
+        if (failures === 0) log(`Sync of ${account.name} paused: ${toFailure(error).message}`);
+        const lasting = isFailure(error, "auth_failed", "config_error");
+        restMs = lasting ? LONG_REST_MS : Math.min(1_000 * 2 ** failures, 60_000);
+        if (isFailure(error, "rate_limited")) restMs = Math.max(restMs * 5, 30_000);
+        failures++;
+      }
+    } finally {
+      // While this process rests, one with a better password or network may take over.
+      release?.();
+      await backend?.close().catch(() => {});
+    }
+    await sleep(restMs, undefined, { signal }).catch(() => {});
+  }
+}
+
+/** Brings the account up to date once. While another process has the lease, that one does the downloading. */
+export async function catchUp(syncer: Syncer): Promise<void> {
+  const { account, file, signal } = syncer;
+  const round: Round = { since: Date.now(), until: Infinity, purgeBefore: Infinity, failed: new Map() };
+  let release = tryLock(file.dataDir, leaseName(account.key));
+  while (!release) {
+    const { complete, problem } = file.use((db) => statusOf(db, account.key));
+    if (complete || problem) break;
+    await sleep(POLL_MS, undefined, { signal });
+    release = tryLock(file.dataDir, leaseName(account.key));
+  }
+  // The lease's holder may be about to look for what has just left.
+  if (!release) round.purgeBefore = 0;
+
+  let backend: Backend | undefined;
+  try {
+    backend = await syncer.connect();
+    for (let losses = 0; losses < 3; losses++) {
+      const outcome = await onIndex(syncer, backend, async (job) => {
+        while (await runRound(file.dataDir, job, round));
+        return conclude(job, round);
+      });
+      if (outcome.lost) continue;
+      if (outcome.value) throw outcome.value;
+      return;
+    }
+    throw new Error("The index was lost three times during one sync");
+  } finally {
+    release?.();
+    await backend?.close();
+  }
+}

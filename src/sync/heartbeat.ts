@@ -1,0 +1,29 @@
+import { rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { lockPath } from "../store/lock.ts";
+
+export const BEAT_MS = 300;
+/** With the half second that a server may take to announce a change, this stays within two seconds. */
+const TRUSTED_MS = 1_200;
+
+/** A sign of life that other processes can read. It is a file's time, so that beating costs the index no write. */
+export class Heartbeat {
+  private readonly path: string;
+
+  constructor(dataDir: string, name: string) {
+    this.path = lockPath(dataDir, name, "beat");
+  }
+
+  isAlive(): boolean {
+    const last = statSync(this.path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    return Math.abs(Date.now() - last) < TRUSTED_MS;
+  }
+
+  /** A beat that cannot be recorded is only a reason for callers to check for themselves. */
+  set(alive: boolean): void {
+    try {
+      if (!alive) rmSync(this.path, { force: true });
+      else if (statSync(this.path, { throwIfNoEntry: false })) utimesSync(this.path, new Date(), new Date());
+      else writeFileSync(this.path, "", { mode: 0o600 });
+    } catch {}
+  }
+}

@@ -1,0 +1,93 @@
+import type { Backend } from "../backends/backend.ts";
+import { isFailure } from "../failure.ts";
+import { BEAT_MS, Heartbeat } from "./heartbeat.ts";
+import { turnName } from "./job.ts";
+
+/** A longer pause between beats means that the machine slept, and a connection rarely survives that. */
+const SLEPT_MS = 10_000;
+const RETRY_MS = { first: 1_000, most: 300_000 };
+
+/** Watches one mailbox, and beats while the index is known to have every change to it. */
+export class InboxWatch {
+  private readonly heartbeat: Heartbeat;
+  private readonly timer: NodeJS.Timeout;
+  private stopWatching: (() => void) | null = null;
+  private retryAt = 0;
+  private retryMs = RETRY_MS.first;
+  private lastBeat = Date.now();
+  private heard = 0;
+  private checked = 0;
+
+  constructor(
+    dataDir: string,
+    key: string,
+    readonly mailbox: string,
+    private readonly backend: Backend,
+    private readonly wake: () => void,
+  ) {
+    this.heartbeat = new Heartbeat(dataDir, turnName(key, mailbox));
+    this.timer = setInterval(() => this.beat(), BEAT_MS);
+  }
+
+  get hasNews(): boolean {
+    return this.heard > this.checked;
+  }
+
+  get canStart(): boolean {
+    return !this.stopWatching && Date.now() >= this.retryAt;
+  }
+
+  async start(): Promise<void> {
+    const started = Date.now();
+    let ended = false;
+    this.retryAt = started + this.retryMs;
+    this.retryMs = Math.min(this.retryMs * 2, RETRY_MS.most);
+    const onEnd = () => {
+      ended = true;
+      if (Date.now() - started > RETRY_MS.most) this.retryMs = RETRY_MS.first;
+      this.stopWatching = null;
+      this.hear();
+    };
+    try {
+      const stop = (await this.backend.watch?.(this.mailbox, () => this.hear(), onEnd)) ?? null;
+      if (!stop) this.retryAt = Number.POSITIVE_INFINITY;
+      if (!stop || ended) return;
+      this.stopWatching = stop;
+      // Whatever happened before the watch began was not announced.
+      this.hear();
+    } catch (error) {
+      if (isFailure(error, "auth_failed")) throw error;
+    }
+  }
+
+  /** Runs a check of the mailbox, which settles everything that was heard before it began. */
+  async settle(check: () => Promise<void>): Promise<void> {
+    const { heard } = this;
+    await check();
+    this.checked = heard;
+    this.beat();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.stopWatching?.();
+    this.stopWatching = null;
+    this.heartbeat.set(false);
+  }
+
+  private hear(): void {
+    this.heard++;
+    this.heartbeat.set(false);
+    this.wake();
+  }
+
+  private beat(): void {
+    if (Date.now() - this.lastBeat > SLEPT_MS) {
+      this.stopWatching?.();
+      this.stopWatching = null;
+      this.hear();
+    }
+    this.lastBeat = Date.now();
+    if (this.stopWatching && !this.hasNews) this.heartbeat.set(true);
+  }
+}

@@ -1,0 +1,37 @@
+// Syncs on a thread of its own, with its own connections, so that parsing and indexing never delay a call.
+import { setMaxListeners } from "node:events";
+import { parentPort, workerData } from "node:worker_threads";
+import type { AccountConfig } from "../accounts/config.ts";
+import { connect } from "../accounts/connect/connect.ts";
+import { toFailure } from "../failure.ts";
+import { IndexFile } from "../store/index/file.ts";
+import { openState } from "../store/state/state.ts";
+import { catchUp, follow } from "./account-sync.ts";
+import type { Orders, Report } from "./sync-thread.ts";
+
+const { dataDir, accounts, once } = workerData as Orders;
+const stop = new AbortController();
+setMaxListeners(0, stop.signal);
+parentPort?.once("message", () => stop.abort());
+
+const state = openState(dataDir);
+const file = new IndexFile(dataDir, state);
+
+async function sync(account: AccountConfig): Promise<Report> {
+  const open = async () => {
+    const { backend } = await connect(account, dataDir);
+    return backend;
+  };
+  try {
+    await (once ? catchUp : follow)({ account, file, state, connect: open, signal: stop.signal });
+    return [];
+  } catch (error) {
+    const { code, reason, next } = toFailure(error);
+    return [{ account: account.name, code, reason, next }];
+  }
+}
+
+const report = (await Promise.all(accounts.map(sync))).flat();
+file.close();
+state.close();
+parentPort?.postMessage(report);
