@@ -1,0 +1,53 @@
+import type { RoleOverrides } from "../backend.ts";
+import type { Gmail } from "./gmail/labels.ts";
+import { type Layout, listMailboxes } from "./mailboxes.ts";
+import type { Pool } from "./pool.ts";
+import type { Session } from "./session.ts";
+
+const LAYOUT_MS = 15_000;
+
+/** What every operation works with: a connection, and on Gmail what its folders mean. */
+export interface Link {
+  session: Session;
+  gmail: Gmail | null;
+}
+
+/** One account's connections and what is remembered of its mailboxes. */
+export class Account {
+  #layout: { value: Promise<Layout>; at: number } | null = null;
+  #gmail: Gmail | null | undefined;
+
+  constructor(
+    readonly pool: Pool,
+    private readonly roles: RoleOverrides,
+  ) {}
+
+  run<T>(mailbox: string | null, task: (link: Link) => Promise<T>): Promise<T> {
+    return this.pool.run(mailbox, async (session) => {
+      if (session.quirks.gmail && this.#gmail === undefined) await this.relist(session);
+      return task({ session, gmail: this.#gmail ?? null });
+    });
+  }
+
+  layout({ counts = false, fresh = false } = {}): Promise<Layout> {
+    if (this.#layout && !counts && !fresh && Date.now() - this.#layout.at < LAYOUT_MS) return this.#layout.value;
+    const value = this.pool.run(null, (session) => this.relist(session, counts));
+    this.#layout = { value, at: Date.now() };
+    value.catch(() => this.forgetLayout());
+    return value;
+  }
+
+  async relist(session: Session, counts = false): Promise<Layout> {
+    const layout = await listMailboxes(session, this.roles, counts);
+    this.#gmail = layout.gmail;
+    return layout;
+  }
+
+  forgetLayout(): void {
+    this.#layout = null;
+  }
+
+  get isGmail(): boolean {
+    return !!this.#gmail;
+  }
+}

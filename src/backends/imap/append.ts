@@ -1,0 +1,30 @@
+import type { Outgoing } from "../../mail/draft.ts";
+import type { Ref } from "../../mail/email.ts";
+import type { Saved } from "../backend.ts";
+import type { Link } from "./account.ts";
+import { arrivals, nextUid } from "./arrivals.ts";
+import { assertFlags } from "./flags.ts";
+import { inStore } from "./gmail/locate.ts";
+import { codesOf } from "./protocol/response.ts";
+import { bytesIn } from "./protocol/rows.ts";
+import { isUid } from "./refs.ts";
+
+export async function append(link: Link, mailbox: string, message: Outgoing, flags: string[]): Promise<Saved> {
+  const { session } = link;
+  assertFlags(flags);
+  const firstNew = await nextUid(session, mailbox);
+  const command = ["APPEND ", session.name(mailbox), flags.length ? ` (${flags.join(" ")}) ` : " ", message.mime];
+  const reply = await session.change(command, `store the message in ${mailbox}`);
+  // The reply may have carried news of the open mailbox.
+  session.view = null;
+
+  async function locate(): Promise<Ref | null> {
+    const [validity = "", uid] = codesOf(reply, "APPENDUID")[0]?.split(" ") ?? [];
+    if (isUid(Number(uid))) return inStore(link, { mailbox, validity }, Number(uid));
+    const { view, rows } = await arrivals(session, mailbox, firstNew);
+    const [own, another] = rows.filter(([, row]) => bytesIn(row, "HEADER")?.includes(message.draft.messageId));
+    return own && !another ? inStore(link, view, own[0]) : null;
+  }
+  // The message is stored: not finding it again must not look like a failure.
+  return { ref: await locate().catch(() => null), warnings: [] };
+}

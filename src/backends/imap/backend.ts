@@ -1,0 +1,101 @@
+import { isTag, type Placement, type Stored } from "../../mail/email.ts";
+import type { Backend, Outcome, RoleOverrides } from "../backend.ts";
+import { gone, notFound } from "../outcome.ts";
+import type { Server } from "../server.ts";
+import { Account } from "./account.ts";
+import { append } from "./append.ts";
+import { changes } from "./changes.ts";
+import { createDialer } from "./dialer.ts";
+import { erase } from "./erase.ts";
+import { fetchBatch } from "./fetch.ts";
+import { createFinder } from "./find.ts";
+import { setFlags } from "./flags.ts";
+import { inStore } from "./gmail/locate.ts";
+import { eraseOnGmail, moveOnGmail } from "./gmail/move.ts";
+import { createMailbox, deleteMailbox, renameMailbox } from "./manage.ts";
+import { moveBetween } from "./move.ts";
+import { Pool } from "./pool.ts";
+import { rowsOf } from "./protocol/rows.ts";
+import { GMAIL_DAILY_BYTES, isGmailHost } from "./quirks.ts";
+import { readWhole } from "./raw.ts";
+import { type Batch, byMailbox, isUid } from "./refs.ts";
+import { answered, isLive, stat } from "./stat.ts";
+import { createWatcher } from "./watch.ts";
+import { changeEach } from "./writing.ts";
+
+/**
+ * IMAP4rev1, from the bottom up: `protocol/` is the wire, a `Session` is a connection with its open mailbox, the `Pool`
+ * lends sessions to tasks, and each operation has a file. `gmail/` holds what labels do differently.
+ */
+export function createImapBackend(server: Server, roles: RoleOverrides): Backend {
+  const dial = createDialer(server);
+  const account = new Account(new Pool(server, dial), roles);
+  const watcher = createWatcher(dial);
+  const find = createFinder();
+
+  return {
+    capabilities: {
+      local: false,
+      get dailyDownloadBytes() {
+        return account.isGmail || isGmailHost(server.host) ? GMAIL_DAILY_BYTES : undefined;
+      },
+    },
+
+    mailboxes: async (options) => structuredClone((await account.layout(options)).mailboxes),
+
+    find: (mailbox, query, window) => account.run(mailbox, (link) => find(link, mailbox, query, window)),
+
+    byNumber: (mailbox, number) =>
+      account.run(mailbox, async (link) => {
+        const { session } = link;
+        const { view, replies } = await session.read(mailbox, session.fetches(isUid(number) ? [number] : [], "FLAGS"));
+        session.assertOk(replies.filter((reply) => !answered(reply)), `read ${mailbox}`);
+        const row = rowsOf(replies).byUid.get(number);
+        return row && isLive(row) ? inStore(link, view, number) : null;
+      }),
+
+    stat: (refs) =>
+      byMailbox<Placement | null>(refs, (batch) => account.run(batch.mailbox, (link) => stat(link, batch)), () => null),
+
+    fetch: (refs, depth) => byMailbox<Outcome<Stored>>(refs, (batch) => fetchBatch(account, batch, depth), gone),
+
+    async raw(ref) {
+      const read = (batch: Batch) => account.run(batch.mailbox, (link) => readWhole(link, batch));
+      const [bytes] = await byMailbox<Buffer | null>([ref], read, () => null);
+      if (!bytes) throw notFound(ref);
+      return bytes;
+    },
+
+    changes: (mailbox, cursor) => changes(account, mailbox, cursor),
+
+    watch: watcher.watch,
+
+    setFlags: (refs, change) =>
+      changeEach<Placement>(account, refs, async (link, batch, results) => {
+        await setFlags(link, batch, change, results);
+        // A new label is a new folder.
+        if (link.gmail && change.add.some(isTag)) account.forgetLayout();
+      }),
+
+    move: (refs, from, to) =>
+      changeEach<Placement | null>(account, refs, async (link, batch, results) => {
+        if (link.gmail) await moveOnGmail(link, link.gmail, batch, from, to, results);
+        else if (batch.mailbox === from) await moveBetween(link, batch, to, results);
+      }),
+
+    erase: (refs) =>
+      changeEach<null>(account, refs, (link, batch, results) =>
+        link.gmail ? eraseOnGmail(link, link.gmail, batch, results) : erase(link, batch, results),
+      ),
+
+    append: (mailbox, message, flags) => account.run(null, (link) => append(link, mailbox, message, flags)),
+    createMailbox: (name) => createMailbox(account, name),
+    renameMailbox: (name, newName) => renameMailbox(account, name, newName),
+    deleteMailbox: (name) => deleteMailbox(account, name),
+
+    async close() {
+      watcher.close();
+      account.pool.close();
+    },
+  };
+}

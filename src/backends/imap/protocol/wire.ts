@@ -1,0 +1,179 @@
+import type { Socket } from "node:net";
+import { ImapStream } from "imapflow/lib/handler/imap-stream.js";
+import type { ImapStreamItem } from "imapflow/lib/handler/types.js";
+import { type Failure, messageOf } from "../../../failure.ts";
+import { LIMITS, MIB } from "../../../limits.ts";
+import type { Server } from "../../server.ts";
+import { Dropped, stalled } from "../failures.ts";
+import { type Data, parseData, type Reply } from "./response.ts";
+import { type Command, isPrintable } from "./syntax.ts";
+
+interface Pending {
+  data: Data[];
+  resolve(reply: Reply): void;
+  reject(failure: Failure): void;
+}
+
+const UPLOAD_STEP = 64 * 1024;
+
+/**
+ * A signed-in connection that pipelines: imapflow reads the responses, but its own queue would wait out a round trip
+ * for each command. It ends for good at the first drop, or when an answer is due and no byte has moved for too long.
+ */
+export class Wire {
+  failure: Failure | null = null;
+  /** Sees each untagged response as it comes. */
+  onData: (data: Data) => void = () => {};
+
+  readonly #pending = new Map<string, Pending>();
+  #tags = 0;
+  #bye = "";
+  #onContinue: (() => void) | null = null;
+  #watchdog: NodeJS.Timeout | null = null;
+  #moved = false;
+
+  constructor(
+    private readonly socket: Socket,
+    private readonly server: Server,
+    private readonly literalPlus: boolean,
+  ) {
+    const lines = new ImapStream({ maxResponseSize: LIMITS.messageBytes + 16 * MIB });
+    const drop = (cause: string) => this.destroy(new Dropped(server, this.#bye || cause));
+    lines.on("data", (item: ImapStreamItem) => this.#read(item).then(item.next, (error) => drop(messageOf(error))));
+    lines.on("error", (error) => drop(error.message));
+    // Only once every line that came before the close has been read.
+    lines.on("end", () => drop("closed by the server"));
+    socket.on("data", (chunk) => {
+      this.#progress();
+      lines.write(chunk);
+    });
+    socket.on("error", (error) => drop(error.message));
+    socket.on("close", () => lines.end());
+    socket.setTimeout(0).setNoDelay(true).unref().resume();
+  }
+
+  /** Sends the commands at once and waits for every completion. One exchange at a time. */
+  async exchange(commands: Command[]): Promise<Reply[]> {
+    const all = commands.map((command) => (typeof command === "string" ? [command] : command));
+    if (all.flat().some((piece) => typeof piece === "string" && !isPrintable(piece))) {
+      throw new Error("An IMAP command held a character that belongs in a literal");
+    }
+    const replies: Promise<Reply>[] = [];
+    let unsent: Buffer[] = [];
+    const flush = () => {
+      this.#write(Buffer.concat(unsent));
+      unsent = [];
+    };
+    next: for (const pieces of all) {
+      const { tag, reply } = this.#expect();
+      replies.push(reply);
+      unsent.push(Buffer.from(`${tag} `));
+      for (const piece of pieces) {
+        if (typeof piece !== "string") {
+          unsent.push(Buffer.from(`{${piece.length}${this.literalPlus ? "+" : ""}}\r\n`));
+          if (!this.literalPlus) {
+            flush();
+            // A literal that was refused must not be sent: the server would read it as commands.
+            if (!(await this.#invited(reply))) continue next;
+          }
+        }
+        unsent.push(typeof piece === "string" ? Buffer.from(piece) : piece);
+      }
+      unsent.push(Buffer.from("\r\n"));
+    }
+    flush();
+    return Promise.all(replies);
+  }
+
+  /** Idles for a while. `onIdle` is called once the server has agreed. */
+  async idle(ms: number, onIdle: () => void): Promise<Reply> {
+    const { tag, reply } = this.#expect();
+    this.#write(Buffer.from(`${tag} IDLE\r\n`));
+    if (!(await this.#invited(reply))) return reply;
+    this.#disarm();
+    onIdle();
+    const timer = setTimeout(() => {
+      this.#arm();
+      this.#write(Buffer.from("DONE\r\n"));
+    }, ms);
+    return reply.finally(() => clearTimeout(timer));
+  }
+
+  /** Says goodbye if nothing is under way, without waiting for the answer. */
+  close(): void {
+    if (!this.failure && !this.#pending.size) this.socket.write("Z LOGOUT\r\n");
+    this.destroy(new Dropped(this.server, "closed by Postwright"));
+  }
+
+  private destroy(failure: Failure): void {
+    this.failure ??= failure;
+    this.#disarm();
+    this.socket.destroy();
+    for (const pending of this.#pending.values()) pending.reject(this.failure);
+    this.#pending.clear();
+  }
+
+  #expect(): { tag: string; reply: Promise<Reply> } {
+    if (this.failure) throw this.failure;
+    const tag = `P${++this.#tags}`;
+    const reply = new Promise<Reply>((resolve, reject) => this.#pending.set(tag, { data: [], resolve, reject }));
+    reply.catch(() => {});
+    this.#arm();
+    return { tag, reply };
+  }
+
+  #invited(reply: Promise<Reply>): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      this.#onContinue = () => resolve(true);
+      reply.then(() => resolve(false), reject);
+    });
+  }
+
+  /** In steps, so that a slow upload shows its progress. Nothing else is written before the server has answered. */
+  #write(bytes: Buffer): void {
+    if (this.failure || !bytes.length) return;
+    this.socket.write(bytes.subarray(0, UPLOAD_STEP), (error) => {
+      if (error) return;
+      this.#progress();
+      this.#write(bytes.subarray(UPLOAD_STEP));
+    });
+  }
+
+  async #read({ payload, literals }: ImapStreamItem): Promise<void> {
+    const first = String.fromCharCode(payload[0] ?? 0);
+    if (first === "+") return this.#onContinue?.();
+    if (first === "*") {
+      const data = await parseData(payload, literals);
+      if (data.type === "BYE") this.#bye = data.text;
+      this.onData(data);
+      this.#pending.values().next().value?.data.push(data);
+      return;
+    }
+    const [, tag = "", status = "", text = ""] = /^(\S+) +(OK|NO|BAD|BYE)\b ?(.*)$/is.exec(payload.toString()) ?? [];
+    const pending = this.#pending.get(tag);
+    if (!pending) throw new Error("it sent a line that is not IMAP");
+    this.#pending.delete(tag);
+    if (!this.#pending.size) this.#disarm();
+    pending.resolve({ ok: status.toUpperCase() === "OK", text, data: pending.data });
+  }
+
+  #progress(): void {
+    this.#moved = true;
+    this.#watchdog?.refresh();
+  }
+
+  #arm(): void {
+    this.#watchdog ??= setTimeout(() => {
+      // If this thread was the one that stood still, the answer is waiting to be read.
+      this.#moved = false;
+      setImmediate(() => {
+        if (!this.#moved && this.#watchdog) this.destroy(stalled(this.server));
+      });
+    }, this.server.timeoutMs);
+  }
+
+  #disarm(): void {
+    if (this.#watchdog) clearTimeout(this.#watchdog);
+    this.#watchdog = null;
+  }
+}

@@ -1,0 +1,75 @@
+import { isFailure } from "../../failure.ts";
+import { ANSWERED, DRAFT, FLAGGED, hasFlag, isTag, type Placement, SEEN } from "../../mail/email.ts";
+import type { Link } from "./account.ts";
+import { garbled } from "./failures.ts";
+import { readLabels } from "./gmail/labels.ts";
+import type { Reply } from "./protocol/response.ts";
+import { type Row, rowsOf, stringsIn } from "./protocol/rows.ts";
+import { type Batch, refOf } from "./refs.ts";
+import type { Access, Session } from "./session.ts";
+
+export const SYSTEM_FLAGS = [SEEN, FLAGGED, ANSWERED, DRAFT];
+/** Apple Mail keeps a flag's colour in these keywords, lowest bit first. */
+export const COLOR_BITS = ["$MailFlagBit0", "$MailFlagBit1", "$MailFlagBit2"];
+
+export const placementItems = ({ gmail }: Link): string => (gmail ? "FLAGS X-GM-LABELS" : "FLAGS");
+
+export const isLive = (row: Row): boolean => !hasFlag(stringsIn(row, "FLAGS"), "\\Deleted");
+
+export function placementOf({ gmail }: Link, place: Omit<Batch, "uids">, uid: number, row: Row): Placement {
+  const stored = stringsIn(row, "FLAGS");
+  const labels = gmail && readLabels(gmail, place.mailbox, stringsIn(row, "X-GM-LABELS"));
+  const keywords = stored.filter((flag) => isTag(flag) && !hasFlag(COLOR_BITS, flag));
+  const placement: Placement = {
+    ref: refOf(place, uid),
+    mailboxes: labels?.mailboxes ?? [place.mailbox],
+    flags: [...SYSTEM_FLAGS.filter((flag) => hasFlag(stored, flag)), ...new Set([...keywords, ...(labels?.tags ?? [])])],
+  };
+  if (hasFlag(stored, FLAGGED)) {
+    placement.color = COLOR_BITS.reduce((color, bit, i) => color + (hasFlag(stored, bit) ? 1 << i : 0), 0) % 7;
+  }
+  return placement;
+}
+
+/** The replies to FETCH commands. Null where the mailbox, as the batch knew it, is gone. */
+export async function readBatch(
+  session: Session,
+  batch: Batch,
+  commands: string[],
+  access?: Access,
+): Promise<Reply[] | null> {
+  try {
+    const { view, replies } = await session.read(batch.mailbox, commands, access);
+    return view.validity === batch.validity ? replies : null;
+  } catch (error) {
+    if (isFailure(error, "mailbox_not_found")) return null;
+    throw error;
+  }
+}
+
+/** Some servers say NO when a message that was asked for has just been expunged, and give the rest. */
+export const answered = (reply: Reply): boolean => reply.ok || /EXPUNGEISSUED|no longer exist/i.test(reply.text);
+
+/** The rows of those messages that are there. Any other is surely gone. */
+export async function liveRows(link: Link, batch: Batch, more = "", access?: Access): Promise<Map<number, Row>> {
+  const { session } = link;
+  const items = `${placementItems(link)}${more && " "}${more}`;
+  const replies = (await readBatch(session, batch, session.fetches(batch.uids, items), access)) ?? [];
+  session.assertOk(
+    replies.filter((reply) => !answered(reply)),
+    `read ${batch.mailbox}`,
+  );
+  const rows = rowsOf(replies);
+  if (rows.garbled) throw garbled(session.server);
+  return new Map(
+    batch.uids.flatMap((uid) => {
+      const row = rows.byUid.get(uid);
+      return row && isLive(row) ? [[uid, row]] : [];
+    }),
+  );
+}
+
+export async function stat(link: Link, batch: Batch): Promise<Map<number, Placement>> {
+  const rows = await liveRows(link, batch);
+  return new Map([...rows].map(([uid, row]) => [uid, placementOf(link, batch, uid, row)]));
+}
