@@ -5,7 +5,7 @@ import { postalMime } from "./libraries.ts";
 import type { Address, Envelope, Header } from "./message.ts";
 
 const DELIVERY_FIELDS = ["delivered-to", "x-original-to", "x-delivered-to", "envelope-to", "x-envelope-to"];
-const LIST_FIELDS = ["list-id", "list-unsubscribe", "list-post", "mailing-list"];
+export const LIST_FIELDS = ["list-id", "list-unsubscribe", "list-post", "mailing-list"];
 const AUTOREPLY_FIELDS = ["x-autoreply", "x-autorespond", "x-failed-recipients"];
 
 /** The header names that an Envelope is made from. */

@@ -6,8 +6,8 @@ import type { AccountConfig } from "../config.ts";
 export async function connect(account: AccountConfig, dataDir: string): Promise<Provider> {
   const { source } = account;
   switch (source.type) {
-    // case "imap":
-    //   return (await import("./imap.ts")).connectImap({ ...account, source }, dataDir);
+    case "imap":
+      return (await import("./imap.ts")).connectImap({ ...account, source }, dataDir);
     case "microsoft365":
       return (await import("./graph.ts")).connectGraph({ ...account, source }, dataDir);
     // case "apple-mail":

@@ -21,7 +21,11 @@ export async function nextUid(session: Session, mailbox: string): Promise<number
 }
 
 /** The messages from this UID on, in order of arrival. */
-export async function arrivals(session: Session, mailbox: string, from: number): Promise<{ view: View; rows: [number, Row][] }> {
+export async function arrivals(
+  session: Session,
+  mailbox: string,
+  from: number,
+): Promise<{ view: View; rows: [number, Row][] }> {
   const { view, replies } = await session.read(mailbox, [`UID FETCH ${from}:* (UID FLAGS ${LIKENESS})`], "sync");
   const found = rowsOf(view.exists ? session.assertOk(replies, `read ${mailbox}`) : []);
   if (found.garbled) throw garbled(session.server);

@@ -49,13 +49,20 @@ export function createImapBackend(server: Server, roles: RoleOverrides): Backend
       account.run(mailbox, async (link) => {
         const { session } = link;
         const { view, replies } = await session.read(mailbox, session.fetches(isUid(number) ? [number] : [], "FLAGS"));
-        session.assertOk(replies.filter((reply) => !answered(reply)), `read ${mailbox}`);
+        session.assertOk(
+          replies.filter((reply) => !answered(reply)),
+          `read ${mailbox}`,
+        );
         const row = rowsOf(replies).byUid.get(number);
         return row && isLive(row) ? inStore(link, view, number) : null;
       }),
 
     stat: (refs) =>
-      byMailbox<Placement | null>(refs, (batch) => account.run(batch.mailbox, (link) => stat(link, batch)), () => null),
+      byMailbox<Placement | null>(
+        refs,
+        (batch) => account.run(batch.mailbox, (link) => stat(link, batch)),
+        () => null,
+      ),
 
     fetch: (refs, depth) => byMailbox<Outcome<Stored>>(refs, (batch) => fetchBatch(account, batch, depth), gone),
 

@@ -68,7 +68,13 @@ async function survey(link: Link, mailbox: string, text: string | null): Promise
   const fresh = Array.from({ length: uidNext - old.uidNext }, (_, i) => old.uidNext + i);
   const [before, now, touched] = [new Set(known), new Set(present), changed && new Set(changed)];
   const suspects = touched ? present.filter((uid) => touched.has(uid) || !before.has(uid)) : present;
-  return { view, whole: false, suspects, removed: ascending(known.concat(fresh).filter((uid) => !now.has(uid))), cursor };
+  return {
+    view,
+    whole: false,
+    suspects,
+    removed: ascending(known.concat(fresh).filter((uid) => !now.has(uid))),
+    cursor,
+  };
 }
 
 /** No connection is held between pages, so the caller may use the back end meanwhile, or stop early. */

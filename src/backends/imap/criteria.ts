@@ -1,11 +1,13 @@
 import { hasFlag, isTag } from "../../mail/email.ts";
+import { LIST_FIELDS } from "../../mail/envelope.ts";
 import { fold } from "../../mail/query/fold.ts";
 import type { Query, Term } from "../../mail/query/query.ts";
+import { isColorKeyword } from "../colors.ts";
 import { type Gmail, labelKey, tagKey } from "./gmail/labels.ts";
 import { all, any, type Keys, key, negate } from "./keys.ts";
 import { astring, imapDay, isAtom, isPrintable } from "./protocol/syntax.ts";
 import { uidSets } from "./protocol/uid-set.ts";
-import { COLOR_BITS, SYSTEM_FLAGS } from "./stat.ts";
+import { SYSTEM_FLAGS } from "./stat.ts";
 
 export const DAY = 86_400_000;
 
@@ -34,7 +36,9 @@ export function dayKeys(kind: "after" | "before", time: number): Keys {
   const bound = kind === "after" ? time - DAY : time + 2 * DAY;
   if (!(bound > 2 * DAY && bound < Date.UTC(2100, 0))) return true;
   const day = imapDay(bound);
-  return kind === "after" ? any(key("SENTSINCE", day), key("SINCE", day)) : any(key("SENTBEFORE", day), key("BEFORE", day));
+  return kind === "after"
+    ? any(key("SENTSINCE", day), key("SINCE", day))
+    : any(key("SENTBEFORE", day), key("BEFORE", day));
 }
 
 /** Text as typed or without its accents, since servers tell the two apart. */
@@ -82,13 +86,16 @@ function translateTerm(term: Term, dialect: Dialect): Translation {
     case "flag":
       if (!isTag(term.flag)) return exactly(hasFlag(SYSTEM_FLAGS, term.flag) && key(term.flag.slice(1).toUpperCase()));
       return exactly(
-        any(isAtom(term.flag) && !hasFlag(COLOR_BITS, term.flag) && key("KEYWORD", term.flag), !!gmail && tagKey(gmail, term.flag)),
+        any(
+          isAtom(term.flag) && !isColorKeyword(term.flag) && key("KEYWORD", term.flag),
+          !!gmail && tagKey(gmail, term.flag),
+        ),
       );
     case "attachment":
       // Gmail's has:attachment leaves out inline pictures and invitations, and it keeps no index of these headers.
       return atLeast(wholeWords || attachmentKeys(header, dialect));
     case "bulk":
-      return atLeast(wholeWords || any(...["List-Id", "List-Unsubscribe", "List-Post", "Precedence"].map((name) => header(name, ""))));
+      return atLeast(wholeWords || any(...[...LIST_FIELDS, "precedence"].map((name) => header(name, ""))));
     case "after":
     case "before":
       return atLeast(dayKeys(term.kind, term.time));

@@ -8,7 +8,8 @@ import { signIn } from "./sign-in.ts";
 /** Providers lock an account after a run of failed sign-ins. */
 const REFUSAL_MS = 5 * 60_000;
 
-const digestOf = (credential: Credential | null) => createHash("sha256").update(JSON.stringify(credential)).digest("hex");
+const digestOf = (credential: Credential | null) =>
+  createHash("sha256").update(JSON.stringify(credential)).digest("hex");
 
 /** Opens connections one at a time, and does not offer again a credential that was just refused. */
 export function createDialer(server: Server): () => Promise<Session> {

@@ -1,9 +1,9 @@
 import { Failure, toFailure } from "../../failure.ts";
+import { assertReadableSize, MIB } from "../../limits.ts";
 import type { Stored } from "../../mail/email.ts";
 import type { Message } from "../../mail/message.ts";
 import { ENVELOPE_FIELDS, parseHeaders } from "../../mail/parse.ts";
 import { assembleMessage } from "../../mail/parts.ts";
-import { assertReadableSize, MIB } from "../../limits.ts";
 import type { Depth, Outcome } from "../backend.ts";
 import { attempt, failed, ok } from "../outcome.ts";
 import type { Account, Link } from "./account.ts";
@@ -105,7 +105,8 @@ async function fetchOnce(link: Link, batch: Batch, depth: Depth, results: Result
       const { uid, row, root } = outline;
       const bodies = bodiesOf(outline, second.byUid.get(uid));
       if (!bodies) doubtful.set(uid, second.refusal ?? "");
-      else await finish(uid, row, () => assembleMessage(bytesIn(row, "HEADER") as Buffer, root, bodies, EXTENTS[depth]));
+      else
+        await finish(uid, row, () => assembleMessage(bytesIn(row, "HEADER") as Buffer, root, bodies, EXTENTS[depth]));
     }
   }
   return doubtful;

@@ -4,7 +4,7 @@ import type { Link } from "./account.ts";
 import { DAY, type Dialect, dayKeys, translate } from "./criteria.ts";
 import { garbled } from "./failures.ts";
 import { dateCache, linkCache } from "./header-cache.ts";
-import { all, fit, type Keys, key, spell } from "./keys.ts";
+import { all, type Keys, key, spell, toSearches } from "./keys.ts";
 import { imapDay } from "./protocol/syntax.ts";
 import { ascending } from "./protocol/uid-set.ts";
 import { refOf } from "./refs.ts";
@@ -37,7 +37,7 @@ function wellInside({ after, before }: Period): Keys {
 }
 
 async function run({ session }: Link, store: string, keys: Keys, byDate = false): Promise<Hits & { exact: boolean }> {
-  const { searches, exact } = fit(all(key("UNDELETED"), keys));
+  const { searches, exact } = toSearches(all(key("UNDELETED"), keys));
   const results: Hits[] = [];
   for (const each of searches) results.push(await search(session, store, spell(each), byDate && searches.length === 1));
   const [first] = results as [Hits];

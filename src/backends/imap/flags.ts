@@ -1,13 +1,14 @@
 import { Failure } from "../../failure.ts";
-import { FLAGGED, hasFlag, isTag, type Placement } from "../../mail/email.ts";
+import { hasFlag, isTag, type Placement } from "../../mail/email.ts";
 import type { FlagChange } from "../backend.ts";
+import { colorAsKeywords, isColorKeyword } from "../colors.ts";
 import { ok } from "../outcome.ts";
 import type { Link } from "./account.ts";
 import { tagLabel } from "./gmail/labels.ts";
 import { stringsIn } from "./protocol/rows.ts";
 import { isAtom, joinPieces } from "./protocol/syntax.ts";
 import type { Batch } from "./refs.ts";
-import { COLOR_BITS, SYSTEM_FLAGS, stat } from "./stat.ts";
+import { SYSTEM_FLAGS, stat } from "./stat.ts";
 import { openForChange, type Results, store } from "./writing.ts";
 
 /** Flags are atoms and have no other spelling. \Deleted is not among them: erasing has its own way. */
@@ -23,18 +24,16 @@ export function assertFlags(flags: string[]): void {
 
 const flagList = (flags: string[]): string[] => (flags.length ? [flags.join(" ")] : []);
 
-/** A colour goes when its flag does. */
-function withColor({ add, remove, color }: FlagChange): FlagChange {
-  if (color === undefined) return { add, remove: hasFlag(remove, FLAGGED) ? [...remove, ...COLOR_BITS] : remove };
-  const set = COLOR_BITS.filter((_, i) => color > 0 && color & (1 << i));
-  return { add: [...add, ...set], remove: [...remove, ...COLOR_BITS.filter((bit) => !set.includes(bit))] };
-}
-
-export async function setFlags(link: Link, batch: Batch, change: FlagChange, results: Results<Placement>): Promise<void> {
+export async function setFlags(
+  link: Link,
+  batch: Batch,
+  change: FlagChange,
+  results: Results<Placement>,
+): Promise<void> {
   const { session, gmail } = link;
   const labels = (flags: string[]) => joinPieces(gmail ? flags.filter(isTag).map((tag) => [tagLabel(gmail, tag)]) : []);
   const [addLabels, removeLabels] = [labels(change.add), labels(change.remove)];
-  const wanted = withColor({ ...change, add: gmail ? change.add.filter((flag) => !isTag(flag)) : change.add });
+  const wanted = colorAsKeywords({ ...change, add: gmail ? change.add.filter((flag) => !isTag(flag)) : change.add });
   assertFlags([...wanted.add, ...wanted.remove.filter((flag) => !isTag(flag))]);
 
   const rows = await openForChange(link, batch);
@@ -42,7 +41,7 @@ export async function setFlags(link: Link, batch: Batch, change: FlagChange, res
   if (!uids.length) return;
   const permanent = session.view?.permanentFlags;
   const keeps = (flag: string) => !permanent || hasFlag(permanent, flag) || (isTag(flag) && permanent.includes("\\*"));
-  const unkept = wanted.add.find((flag) => !keeps(flag) && !COLOR_BITS.includes(flag));
+  const unkept = wanted.add.find((flag) => !keeps(flag) && !isColorKeyword(flag));
   if (unkept) {
     const reason = `${session.server.host} does not keep ${isTag(unkept) ? "the tag " : ""}${unkept} in ${batch.mailbox}`;
     throw new Failure("unsupported", reason, "Move the messages to a mailbox instead");
@@ -50,7 +49,12 @@ export async function setFlags(link: Link, batch: Batch, change: FlagChange, res
 
   const held = [...new Set([...rows.values()].flatMap((row) => stringsIn(row, "FLAGS")))];
   await store(session, uids, "+FLAGS.SILENT", flagList(wanted.add.filter(keeps)));
-  await store(session, uids, "-FLAGS.SILENT", flagList(wanted.remove.filter((flag) => hasFlag(held, flag) && (isAtom(flag) || !isTag(flag)))));
+  await store(
+    session,
+    uids,
+    "-FLAGS.SILENT",
+    flagList(wanted.remove.filter((flag) => hasFlag(held, flag) && (isAtom(flag) || !isTag(flag)))),
+  );
   await store(session, uids, "+X-GM-LABELS", addLabels);
   await store(session, uids, "-X-GM-LABELS", removeLabels);
   for (const [uid, placement] of await stat(link, { ...batch, uids })) results.set(uid, ok(placement));

@@ -16,7 +16,8 @@ function fullName({ prefixes }: Session, name: string, existing: Mailbox[]): str
 }
 
 function assertFree(name: string, existing: Mailbox[]): void {
-  if (name.toUpperCase() !== "INBOX" && !existing.some((each) => each.name === name && each.kind !== "container")) return;
+  if (name.toUpperCase() !== "INBOX" && !existing.some((each) => each.name === name && each.kind !== "container"))
+    return;
   throw new Failure("invalid_argument", `A mailbox named "${name}" already exists`, "Choose another name");
 }
 
@@ -24,7 +25,8 @@ function ownMailbox(name: string, existing: Mailbox[]): Mailbox {
   const mailbox = existing.find((each) => each.name === name);
   if (!mailbox) throw noSuchMailbox(name);
   // Renaming INBOX would empty it into a new mailbox.
-  if (name === "INBOX") throw new Failure("not_allowed", "INBOX cannot be renamed or deleted", "Move its messages instead");
+  if (name === "INBOX")
+    throw new Failure("not_allowed", "INBOX cannot be renamed or deleted", "Move its messages instead");
   return mailbox;
 }
 
@@ -70,7 +72,8 @@ export function renameMailbox(account: Account, old: string, wanted: string): Pr
 export function deleteMailbox(account: Account, wanted: string): Promise<void> {
   return manage(account, async (session, existing) => {
     const { name, delimiter, kind } = ownMailbox(fullName(session, wanted, existing), existing);
-    const holds = (what: string) => new Failure("not_allowed", `${name} still holds ${what}`, "Move or delete them first");
+    const holds = (what: string) =>
+      new Failure("not_allowed", `${name} still holds ${what}`, "Move or delete them first");
     if (delimiter && existing.some((each) => each.name.startsWith(name + delimiter))) throw holds("mailboxes");
     if (kind !== "container" && (await session.read(name, [], "sync")).view.exists) {
       await allUids(session, name);

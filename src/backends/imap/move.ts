@@ -45,7 +45,12 @@ async function transfer({ session }: Link, verb: "MOVE" | "COPY", uids: number[]
 }
 
 /** Moves messages from one real mailbox to another. */
-export async function moveBetween(link: Link, batch: Batch, to: string, results: Results<Placement | null>): Promise<void> {
+export async function moveBetween(
+  link: Link,
+  batch: Batch,
+  to: string,
+  results: Results<Placement | null>,
+): Promise<void> {
   const { session } = link;
   const atomic = session.capabilities.has("MOVE");
   const tells = session.capabilities.has("UIDPLUS");
@@ -76,7 +81,9 @@ export async function moveBetween(link: Link, batch: Batch, to: string, results:
     // A server may leave out COPYUID even though it has UIDPLUS.
     const originals = tells ? await liveRows(link, { ...batch, uids: unsettled }, LIKENESS) : rows;
     const { view, rows: arrived } = await arrivals(session, to, firstNew);
-    const sought = unsettled.flatMap((uid): [number, Row][] => (originals.has(uid) ? [[uid, originals.get(uid) as Row]] : []));
+    const sought = unsettled.flatMap((uid): [number, Row][] =>
+      originals.has(uid) ? [[uid, originals.get(uid) as Row]] : [],
+    );
     for (const [uid, copy] of pair(sought, arrived)) copies.set(uid, refOf(view, copy));
     searched = arrived.length > 0;
   }
@@ -90,7 +97,8 @@ export async function moveBetween(link: Link, batch: Batch, to: string, results:
   const removed = new Set(confirmed.filter((uid) => !left.has(uid)));
   for (const uid of unsettled) {
     if (left.has(uid)) results.set(uid, failed(inBoth(batch.mailbox, to)));
-    else if (there.has(uid) && !removed.has(uid)) results.set(uid, unchanged(link, `show the message in ${to}; the original stays`));
+    else if (there.has(uid) && !removed.has(uid))
+      results.set(uid, unchanged(link, `show the message in ${to}; the original stays`));
     else if (copies.has(uid) || (atomic && searched)) moved(uid);
     else results.set(uid, gone(refOf(batch, uid)));
   }

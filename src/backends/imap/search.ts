@@ -39,9 +39,12 @@ export async function search(session: Session, mailbox: string, keys: Piece[], b
   let first: View | undefined;
   for (let below = Number.POSITIVE_INFINITY; ; ) {
     const range = Number.isFinite(below) ? `UID 1:${below - 1} ` : "";
-    const { view, replies } = await session.read(mailbox, [[`UID SEARCH ${utf8 ? "CHARSET UTF-8 " : ""}${range}`, ...keys]]);
+    const { view, replies } = await session.read(mailbox, [
+      [`UID SEARCH ${utf8 ? "CHARSET UTF-8 " : ""}${range}`, ...keys],
+    ]);
     const [reply] = replies as [Reply];
-    if (utf8 && !reply.ok && /charset|^Command Argument Error|8.?bit|parse/i.test(reply.text)) throw new CharsetRefused();
+    if (utf8 && !reply.ok && /charset|^Command Argument Error|8.?bit|parse/i.test(reply.text))
+      throw new CharsetRefused();
     session.assertOk(replies, `search ${mailbox}`);
     first ??= view;
     uids = uids.concat(hitsOf(session, replies, "SEARCH"));

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { ImapFlow } from "imapflow";
 import { codeOf, Failure, messageOf } from "../../failure.ts";
 import { VERSION } from "../../package.ts";
+import { redact } from "../redact.ts";
 import type { Credential, Server } from "../server.ts";
 import { DOCTOR, quotable, stalled } from "./failures.ts";
 import { Wire } from "./protocol/wire.ts";
@@ -16,14 +17,11 @@ interface ImapError {
   reason?: string;
 }
 
-const secretOf = (credential: Credential) => ("password" in credential ? credential.password : credential.accessToken);
-
 function explain(error: unknown, server: Server, credential: Credential | null): Failure {
   const { authenticationFailed, tlsFailed, response, responseText, reason } = error as ImapError;
   const code = codeOf(error) ?? "";
   const words = (typeof response === "string" && response) || responseText || reason || messageOf(error) || code;
-  const secret = credential && secretOf(credential);
-  const said = quotable((secret ? words.replaceAll(secret, "***") : words).replace(/^\w+ (NO|BAD) /, ""));
+  const said = quotable(redact(words, credential).replace(/^\w+ (NO|BAD) /, ""));
   const where = `${server.host}:${server.port}`;
   const unreachable = (cause: string, next: string) => new Failure("connection_failed", `${cause} (${said})`, next);
 
@@ -73,9 +71,7 @@ export async function signIn(server: Server, user: string, credential: Credentia
     secure: server.security === "tls",
     doSTARTTLS: server.security === "starttls",
     tls: { ca: await authorityOf(server), rejectUnauthorized: server.verifyCertificate },
-    auth: credential
-      ? { user, ...("password" in credential ? { pass: credential.password } : credential) }
-      : undefined,
+    auth: credential ? { user, ...("password" in credential ? { pass: credential.password } : credential) } : undefined,
     clientInfo: { name: "Postwright", version: VERSION, vendor: "Postwright", "support-url": false },
     logger: false,
     disableAutoIdle: true,

@@ -1,5 +1,6 @@
 import { isFailure } from "../../failure.ts";
 import { ANSWERED, DRAFT, FLAGGED, hasFlag, isTag, type Placement, SEEN } from "../../mail/email.ts";
+import { splitColor } from "../colors.ts";
 import type { Link } from "./account.ts";
 import { garbled } from "./failures.ts";
 import { readLabels } from "./gmail/labels.ts";
@@ -9,8 +10,6 @@ import { type Batch, refOf } from "./refs.ts";
 import type { Access, Session } from "./session.ts";
 
 export const SYSTEM_FLAGS = [SEEN, FLAGGED, ANSWERED, DRAFT];
-/** Apple Mail keeps a flag's colour in these keywords, lowest bit first. */
-export const COLOR_BITS = ["$MailFlagBit0", "$MailFlagBit1", "$MailFlagBit2"];
 
 export const placementItems = ({ gmail }: Link): string => (gmail ? "FLAGS X-GM-LABELS" : "FLAGS");
 
@@ -19,16 +18,12 @@ export const isLive = (row: Row): boolean => !hasFlag(stringsIn(row, "FLAGS"), "
 export function placementOf({ gmail }: Link, place: Omit<Batch, "uids">, uid: number, row: Row): Placement {
   const stored = stringsIn(row, "FLAGS");
   const labels = gmail && readLabels(gmail, place.mailbox, stringsIn(row, "X-GM-LABELS"));
-  const keywords = stored.filter((flag) => isTag(flag) && !hasFlag(COLOR_BITS, flag));
-  const placement: Placement = {
+  const tags = new Set([...stored.filter(isTag), ...(labels?.tags ?? [])]);
+  return {
     ref: refOf(place, uid),
     mailboxes: labels?.mailboxes ?? [place.mailbox],
-    flags: [...SYSTEM_FLAGS.filter((flag) => hasFlag(stored, flag)), ...new Set([...keywords, ...(labels?.tags ?? [])])],
+    ...splitColor([...SYSTEM_FLAGS.filter((flag) => hasFlag(stored, flag)), ...tags]),
   };
-  if (hasFlag(stored, FLAGGED)) {
-    placement.color = COLOR_BITS.reduce((color, bit, i) => color + (hasFlag(stored, bit) ? 1 << i : 0), 0) % 7;
-  }
-  return placement;
 }
 
 /** The replies to FETCH commands. Null where the mailbox, as the batch knew it, is gone. */

@@ -5,11 +5,16 @@ import type { Session } from "./session.ts";
 const LONGEST_IDLE_MS = 60_000;
 const CHANGES = new Set(["EXISTS", "EXPUNGE", "FETCH", "VANISHED"]);
 
+interface Watch {
+  stopped: boolean;
+  session?: Session;
+}
+
 /** IDLE on a connection of its own. There is one such connection, so a second watch gets null and must poll. */
 export function createWatcher(dial: () => Promise<Session>): { watch: NonNullable<Backend["watch"]>; close(): void } {
-  let current: { stopped: boolean; session?: Session } | null = null;
+  let current: Watch | null = null;
 
-  function stop(watch: typeof current): void {
+  function stop(watch: Watch | null): void {
     if (!watch) return;
     watch.stopped = true;
     watch.session?.wire.close();
@@ -18,7 +23,7 @@ export function createWatcher(dial: () => Promise<Session>): { watch: NonNullabl
 
   async function watch(mailbox: string, onChange: () => void, onEnd: () => void): Promise<(() => void) | null> {
     if (current) return null;
-    const own: NonNullable<typeof current> = { stopped: false };
+    const own: Watch = { stopped: false };
     current = own;
     let idling = false;
     try {

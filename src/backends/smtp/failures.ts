@@ -1,4 +1,5 @@
 import { codeOf, Failure, messageOf } from "../../failure.ts";
+import { redact } from "../redact.ts";
 import type { Credential, Server } from "../server.ts";
 
 /** What nodemailer adds to its errors. */
@@ -15,16 +16,9 @@ export function isRefusal({ responseCode = 0 }: SmtpError): boolean {
   return responseCode >= 400 && responseCode < 600;
 }
 
-/** The server's words as one short line. Some servers repeat the command that they refuse, secret and all. */
+/** The server's words as one short line. */
 export function wordsOf(error: SmtpError, credential: Credential | null): string {
-  let words = error.response ?? messageOf(error);
-  if (credential) {
-    const secret = "password" in credential ? credential.password : credential.accessToken;
-    const encodesSecret = (word: string) => Buffer.from(word, "base64").includes(secret);
-    words = words.replace(/[\w+/]{4,}={0,2}/g, (word) => (encodesSecret(word) ? "[secret]" : word));
-    words = words.replace(/(AUTH \S+) [\w+/]{16,}={0,2}/gi, "$1 [secret]");
-    if (secret) words = words.replaceAll(secret, "[secret]");
-  }
+  const words = redact(error.response ?? messageOf(error), credential);
   return words.replace(/[\p{Cc}\s]+/gu, " ").slice(0, 300);
 }
 

@@ -15,7 +15,12 @@ export interface Gmail {
 }
 
 /** Folder names are localised, so the LIST attribute says which is which. */
-const SYSTEM_LABELS = { "\\Drafts": "\\Draft", "\\Sent": "\\Sent", "\\Flagged": "\\Starred", "\\Important": "\\Important" };
+const SYSTEM_LABELS = {
+  "\\Drafts": "\\Draft",
+  "\\Sent": "\\Sent",
+  "\\Flagged": "\\Starred",
+  "\\Important": "\\Important",
+};
 const LEAST_TELLING = ["\\starred", "\\important"];
 
 export function gmailOf(folders: { name: string; flags: string[] }[]): Gmail | null {
@@ -30,7 +35,8 @@ export function gmailOf(folders: { name: string; flags: string[] }[]): Gmail | n
   }
   const system = new Map([...labels].map(([name, label]) => [label.toLowerCase(), name]));
   for (const { name, flags } of folders) {
-    if (!labels.has(name) && !stores.includes(name) && !hasFlag(flags, "\\Noselect")) labels.set(name, encodeName(name));
+    if (!labels.has(name) && !stores.includes(name) && !hasFlag(flags, "\\Noselect"))
+      labels.set(name, encodeName(name));
   }
   return { all, trash, stores, labels, system };
 }
@@ -40,20 +46,27 @@ export function readLabels(gmail: Gmail, store: string, labels: string[]): { mai
   const tags = labels.filter((label) => !label.startsWith("\\")).map(decodeName);
   if (store !== gmail.all) return { mailboxes: [store], tags };
   const held = [...gmail.system].filter(([label]) => hasFlag(labels, label));
-  const folders = (least: boolean) => held.filter(([label]) => LEAST_TELLING.includes(label) === least).map(([, name]) => name);
+  const folders = (least: boolean) =>
+    held.filter(([label]) => LEAST_TELLING.includes(label) === least).map(([, name]) => name);
   return { mailboxes: [...folders(false), ...tags.toSorted(), ...folders(true), store], tags };
 }
 
 export const labelOf = (gmail: Gmail, folder: string): Piece => astring(gmail.labels.get(folder) ?? encodeName(folder));
 
-export const labelKey = (gmail: Gmail, folder: string): Keys => !gmail.stores.includes(folder) && key("X-GM-LABELS", labelOf(gmail, folder));
+export const labelKey = (gmail: Gmail, folder: string): Keys =>
+  !gmail.stores.includes(folder) && key("X-GM-LABELS", labelOf(gmail, folder));
 
 const isOwn = (gmail: Gmail, tag: string) => hasFlag([...gmail.stores, ...gmail.system.values()], tag);
 
-export const tagKey = (gmail: Gmail, tag: string): Keys => !isOwn(gmail, tag) && key("X-GM-LABELS", astring(encodeName(tag)));
+export const tagKey = (gmail: Gmail, tag: string): Keys =>
+  !isOwn(gmail, tag) && key("X-GM-LABELS", astring(encodeName(tag)));
 
 /** A tag must not be a way to put mail in Trash or take it out of the inbox. */
 export function tagLabel(gmail: Gmail, tag: string): Piece {
   if (tag.trim() && !/\p{Cc}/u.test(tag) && !isOwn(gmail, tag)) return astring(encodeName(tag));
-  throw new Failure("invalid_argument", `${JSON.stringify(tag)} cannot be a Gmail label`, "Choose another name, or use move_emails");
+  throw new Failure(
+    "invalid_argument",
+    `${JSON.stringify(tag)} cannot be a Gmail label`,
+    "Choose another name, or use move_emails",
+  );
 }

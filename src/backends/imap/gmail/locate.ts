@@ -1,7 +1,7 @@
 import type { Placement, Ref } from "../../../mail/email.ts";
 import type { Link } from "../account.ts";
 import { garbled } from "../failures.ts";
-import { any, fit, key, spell } from "../keys.ts";
+import { any, key, spell, toSearches } from "../keys.ts";
 import { dataOf, textOf } from "../protocol/response.ts";
 import { type Row, rowsOf } from "../protocol/rows.ts";
 import { type Batch, refOf } from "../refs.ts";
@@ -17,7 +17,7 @@ export async function locate(link: Link, store: string, identities: string[]): P
   const { session } = link;
   const keys = identities.filter((id) => /^\d+$/.test(id)).map((id) => key(IDENTITY, id));
   if (!keys.length) return new Map();
-  const commands = fit(any(...keys)).searches.map((each) => ["UID SEARCH ", ...spell(each)]);
+  const commands = toSearches(any(...keys)).searches.map((each) => ["UID SEARCH ", ...spell(each)]);
   const { view, replies } = await session.read(store, commands, "sync");
   const uids = dataOf(session.assertOk(replies, `search ${store}`), "SEARCH").flatMap(({ text }) => numbersOf(text));
   const rows = uids.length ? await liveRows(link, { ...view, uids }, IDENTITY) : [];

@@ -12,12 +12,21 @@ import { type Gmail, labelOf } from "./labels.ts";
 import { IDENTITY, identityOf, locate } from "./locate.ts";
 
 /** The new label goes on before the old one comes off. To All Mail, that is Gmail's Archive button. */
-async function relabel(link: Link, gmail: Gmail, batch: Batch, from: string, to: string, results: Results<Placement | null>) {
+async function relabel(
+  link: Link,
+  gmail: Gmail,
+  batch: Batch,
+  from: string,
+  to: string,
+  results: Results<Placement | null>,
+) {
   const { session } = link;
   // Storing a label would create it.
   if (to !== gmail.all) await nextUid(session, to);
   const rows = await openForChange(link, batch);
-  const uids = [...rows].filter(([uid, row]) => placementOf(link, batch, uid, row).mailboxes.includes(from)).map(([uid]) => uid);
+  const uids = [...rows]
+    .filter(([uid, row]) => placementOf(link, batch, uid, row).mailboxes.includes(from))
+    .map(([uid]) => uid);
   if (!uids.length) return;
   if (to !== gmail.all && to !== from) await store(session, uids, "+X-GM-LABELS", [labelOf(gmail, to)]);
   let placements = await stat(link, { ...batch, uids });
@@ -25,7 +34,8 @@ async function relabel(link: Link, gmail: Gmail, batch: Batch, from: string, to:
   if (leaves) {
     const arrived = uids.filter((uid) => placements.get(uid)?.mailboxes.includes(to));
     await openForChange(link, { ...batch, uids: arrived.slice(0, 1) });
-    if (session.view?.validity === batch.validity) await store(session, arrived, "-X-GM-LABELS", [labelOf(gmail, from)]);
+    if (session.view?.validity === batch.validity)
+      await store(session, arrived, "-X-GM-LABELS", [labelOf(gmail, from)]);
     placements = await stat(link, { ...batch, uids });
   }
   for (const [uid, placement] of placements) {
@@ -34,7 +44,14 @@ async function relabel(link: Link, gmail: Gmail, batch: Batch, from: string, to:
   }
 }
 
-export async function moveOnGmail(link: Link, gmail: Gmail, batch: Batch, from: string, to: string, results: Results<Placement | null>): Promise<void> {
+export async function moveOnGmail(
+  link: Link,
+  gmail: Gmail,
+  batch: Batch,
+  from: string,
+  to: string,
+  results: Results<Placement | null>,
+): Promise<void> {
   const target = gmail.stores.includes(to) ? to : gmail.all;
   if (batch.mailbox === gmail.all && target === gmail.all) return relabel(link, gmail, batch, from, to, results);
 
@@ -54,7 +71,11 @@ export async function moveOnGmail(link: Link, gmail: Gmail, batch: Batch, from: 
     for (const [uid, outcome] of moves) results.set(uid, outcome.ok ? ok(null) : outcome);
   }
   const moved = uids.filter((uid) => moves.get(uid)?.ok);
-  const places = await locate(link, target, moved.map((uid) => identityOf(rows.get(uid))));
+  const places = await locate(
+    link,
+    target,
+    moved.map((uid) => identityOf(rows.get(uid))),
+  );
   for (const uid of moved) results.set(uid, ok(places.get(identityOf(rows.get(uid))) ?? null));
 }
 
@@ -62,7 +83,11 @@ export async function moveOnGmail(link: Link, gmail: Gmail, batch: Batch, from: 
 export async function eraseOnGmail(link: Link, gmail: Gmail, batch: Batch, results: Results<null>): Promise<void> {
   if (batch.mailbox !== gmail.all) return erase(link, batch, results);
   if (!gmail.trash) {
-    throw new Failure("unsupported", "Gmail erases only from Trash, which this account hides", "Show Trash in IMAP in Gmail's label settings");
+    throw new Failure(
+      "unsupported",
+      "Gmail erases only from Trash, which this account hides",
+      "Show Trash in IMAP in Gmail's label settings",
+    );
   }
   const moves: Results<Placement | null> = new Map();
   await moveOnGmail(link, gmail, batch, gmail.all, gmail.trash, moves);
@@ -73,7 +98,11 @@ export async function eraseOnGmail(link: Link, gmail: Gmail, batch: Batch, resul
     await erase(link, inTrash, erased);
     return erased;
   };
-  const outcomes = await byMailbox(trashed.map(({ ref }) => ref), work, gone);
+  const outcomes = await byMailbox(
+    trashed.map(({ ref }) => ref),
+    work,
+    gone,
+  );
   for (const [i, { uid }] of trashed.entries()) if (outcomes[i]) results.set(uid, outcomes[i]);
   for (const uid of moves.keys()) if (!results.has(uid)) results.set(uid, unchanged(link, "show the message in Trash"));
 }

@@ -1,0 +1,13 @@
+import type { Credential } from "./server.ts";
+
+/** Some servers repeat the command that they refuse, secret and all. */
+export function redact(words: string, credential: Credential | null): string {
+  if (!credential) return words;
+  const secret = "password" in credential ? credential.password : credential.accessToken;
+  const encodesSecret = (word: string) => Buffer.from(word, "base64").includes(secret);
+  const plain = words
+    .replace(/[\w+/]{4,}={0,2}/g, (word) => (encodesSecret(word) ? "[secret]" : word))
+    .replace(/(AUTH(?:ENTICATE)? \S+) [\w+/]{16,}={0,2}/gi, "$1 [secret]");
+  const quoted = secret.replace(/["\\]/g, "\\$&");
+  return secret ? plain.replaceAll(quoted, "[secret]").replaceAll(secret, "[secret]") : plain;
+}

@@ -1,0 +1,4 @@
+import { exchangeWorld } from "../worlds/exchange.ts";
+import { contract } from "./suite.ts";
+
+contract("the Exchange profile", exchangeWorld);
