@@ -11,7 +11,7 @@ const REPORTED_STUB_BYTES = STUB_BYTES * 3.25;
 const POINTS_TO_HTML =
   /html[- ](e-?mail|mail|message|format|version|capable|compatible)|(in|support|display|view|read|enable)s? html|\b(view|read|see|open)\b.{0,40}\b(online|browser|web)|web version|im browser|navigateur|navegador/i;
 
-export const HIDDEN_TEXT_WARNING = "Text hidden from a human reader was left out.";
+const HIDDEN_TEXT_WARNING = "Text hidden from a human reader was left out.";
 
 /** The parts whose bytes `readBody` may look at. */
 export function partsToRead(passages: Passage[]): Part[] {
@@ -45,6 +45,15 @@ export function readBody(passages: Passage[], bodies: Map<string, Buffer>, cut: 
       return isStub(plain.text, rich.text) ? rich : plain;
     }),
   );
+  return visiblePartOf(text, warnings);
+}
+
+/** A text file's text. */
+export function plainText(bytes: Buffer, charset: string | undefined): Omit<Reading, "bytes"> {
+  return visiblePartOf(cleanText(decodeText(bytes, charset)), []);
+}
+
+function visiblePartOf(text: string, warnings: string[]): Omit<Reading, "bytes"> {
   const visible = withoutInvisibleText(text);
   if (visible.length < text.length) warnings.push(HIDDEN_TEXT_WARNING);
   return { text: visible, warnings: [...new Set(warnings)] };

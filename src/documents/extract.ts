@@ -1,0 +1,78 @@
+import { Failure, messageOf } from "../failure.ts";
+import { formatAddress } from "../mail/address.ts";
+import { charactersOf, plainText, readHtml } from "../mail/body.ts";
+import { cleanText, clip } from "../mail/characters.ts";
+import { parseMessage } from "../mail/parse.ts";
+import { paragraphs } from "../mail/wording.ts";
+import { formatOf, pictureType } from "./format.ts";
+import { readDocx, readXlsx } from "./office.ts";
+import { readPdf } from "./pdf.ts";
+import { type Document, MAX_TEXT_LENGTH, type Reading } from "./reading.ts";
+import { unpackTnef } from "./tnef.ts";
+
+/** Files inside attached mail have no name of their own to be asked for, so they are read with it, this deep. */
+const MAX_DEPTH = 3;
+
+export async function extract(document: Document, depth = 0): Promise<Reading> {
+  const { text, warnings } = await byFormat(document, depth);
+  if (text.length > MAX_TEXT_LENGTH) warnings.push(`Only the first ${MAX_TEXT_LENGTH} characters were read.`);
+  return { text: cleanText(clip(text, MAX_TEXT_LENGTH)), warnings: [...new Set(warnings)] };
+}
+
+async function byFormat(document: Document, depth: number): Promise<Reading> {
+  const { content, parameters = {} } = document;
+  switch (formatOf(document)) {
+    case "text":
+      return plainText(content, parameters.charset);
+    case "html":
+      return readHtml(charactersOf({ type: "text/html", parameters }, content));
+    case "pdf":
+      return readPdf(document);
+    case "docx":
+      return readDocx(content);
+    case "xlsx":
+      return readXlsx(content);
+    case "calendar":
+      return (await import("./calendar.ts")).readCalendar(content, parameters.charset);
+    case "mail":
+      return readMail(content, depth);
+    case "tnef": {
+      const { body, files } = unpackTnef(content);
+      return withFiles(body, files, depth);
+    }
+  }
+}
+
+async function readMail(content: Buffer, depth: number): Promise<Reading> {
+  const message = await parseMessage(content);
+  const fields = {
+    From: message.from && formatAddress(message.from),
+    Date: message.headers.find(({ name }) => name.toLowerCase() === "date")?.value,
+    Subject: message.subject,
+    To: message.to.map(formatAddress).join(", "),
+    Cc: message.cc.map(formatAddress).join(", "),
+  };
+  const head = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
+  const text = paragraphs(head.join("\n"), message.text);
+  return withFiles({ text, warnings: message.warnings }, message.attachments, depth);
+}
+
+async function withFiles(body: Reading, files: Document[], depth: number): Promise<Reading> {
+  const readings = [body];
+  for (const file of files) {
+    const heading = `--- Attachment: ${file.name} (${file.content.length} bytes) ---`;
+    const { text, warnings } = await readInner(file, depth + 1);
+    readings.push({ text: paragraphs(heading, text.trimEnd()), warnings });
+  }
+  return {
+    text: readings.flatMap(({ text }) => text || []).join("\n\n"),
+    warnings: readings.flatMap(({ warnings }) => warnings),
+  };
+}
+
+async function readInner(file: Document, depth: number): Promise<Reading> {
+  const unread = (why: string) => ({ text: `[Not shown: ${why}]`, warnings: [] });
+  if (pictureType(file.content)) return unread("a picture");
+  if (depth > MAX_DEPTH) return unread("nested too deep");
+  return extract(file, depth).catch((error) => unread(error instanceof Failure ? error.reason : messageOf(error)));
+}

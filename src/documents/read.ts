@@ -1,0 +1,20 @@
+import { MIB } from "../limits.ts";
+import { plainText } from "../mail/body.ts";
+import type { Attachment } from "../mail/message.ts";
+import { formatOf, pictureType } from "./format.ts";
+import { extractApart } from "./sandbox.ts";
+
+export type AttachmentContent =
+  { kind: "text"; text: string; warnings: string[] } | { kind: "image"; mimeType: string };
+
+/** A file's text, or word that it is a picture. Throws `unsupported`, `unreadable` or `limit_exceeded`. */
+export async function readAttachment(attachment: Attachment): Promise<AttachmentContent> {
+  const { name, mimeType, content, parameters } = attachment;
+  const picture = pictureType(content);
+  if (picture) return { kind: "image", mimeType: picture };
+  // Decoding a little text costs far less than starting a process.
+  if (formatOf(attachment) === "text" && content.length <= MIB) {
+    return { kind: "text", ...plainText(content, parameters?.charset) };
+  }
+  return { kind: "text", ...(await extractApart({ name, mimeType, content, parameters })) };
+}
