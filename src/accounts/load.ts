@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { isFailure } from "../failure.ts";
 import { MIB } from "../limits.ts";
 import type { AccountConfig, Config } from "./config.ts";
+import { environmentAccount } from "./environment.ts";
 import { readAccount } from "./file/account.ts";
 import { homeOf, TOP_KEYS } from "./file/keys.ts";
 import { isTable, Table } from "./file/table.ts";
@@ -13,7 +14,12 @@ const FORMAT_VERSION = 1;
 /** No file is no accounts. A file that cannot be used as written throws `config_error`. */
 export function loadConfig({ demo = false }: { demo?: boolean } = {}): Config {
   const path = configPath();
-  return demo ? demoConfig(path) : parseConfig(readConfigText(path) ?? "", path);
+  if (demo) return demoConfig(path);
+  const config = parseConfig(readConfigText(path) ?? "", path);
+  const extra = environmentAccount();
+  // The file's account of the same address wins, with its restrictions.
+  const known = config.accounts.some(({ address }) => address.toLowerCase() === extra?.address.toLowerCase());
+  return extra && !known ? { ...config, accounts: [...config.accounts, extra] } : config;
 }
 
 export function parseConfig(text: string, path: string): Config {
