@@ -1,0 +1,77 @@
+import type { AccountConfig, Config, PasswordSource, ServerConfig } from "../../accounts/config.ts";
+import { readAccount } from "../../accounts/file/account.ts";
+import { Table } from "../../accounts/file/table.ts";
+import { parseToml, readConfigText } from "../../accounts/file/toml.ts";
+import { expandPath } from "../../accounts/places.ts";
+import { Failure } from "../../failure.ts";
+import { readEnvironment } from "./environment.ts";
+import { type Translated, translateAccount, translateSettings } from "./translate.ts";
+
+export interface Imported {
+  /** The top-level settings and each account's table, in Postwright's words. */
+  settings: { allow_downloads: boolean; allow_attachment_content: boolean };
+  accounts: { entry: Record<string, unknown>; account: AccountConfig }[];
+  warnings: string[];
+}
+
+/** mcp-email-server's config file and environment, or null where there is neither. */
+export function readMcpEmailServer(): Imported | null {
+  const env = readEnvironment();
+  const path = expandPath(env.path ?? "~/.config/mcp-email-server/config.toml");
+  const text = readConfigText(path);
+  if (text === null && !env.account) return null;
+
+  const warnings: string[] = [];
+  const file = new Table(parseToml(text ?? "", path), path);
+  const { settings, restrictions } = translateSettings(file, env.settings, warnings);
+  const byName = new Map<string, Translated>();
+  for (const table of [...file.tables("emails"), ...(env.account ? [env.account] : [])]) {
+    const translated = translateAccount(table, warnings);
+    if (table !== env.account && byName.has(translated.name.toLowerCase())) {
+      throw table.failure("account_name", "is used twice", "Give each account a name of its own");
+    }
+    byName.set(translated.name.toLowerCase(), translated);
+  }
+  if (byName.size === 0) {
+    warnings.push(
+      `${path} holds no accounts. Newer releases of mcp-email-server keep them in a database of their own, which ` +
+        "Postwright cannot read: add them with `postwright setup`.",
+    );
+  }
+  const accounts = [...byName.values()].map((translated) => {
+    const entry = { ...translated.entry, ...restrictions };
+    return { entry, account: toAccount({ ...translated, entry }) };
+  });
+  return { settings, accounts, warnings };
+}
+
+function toAccount({ name, origin, entry, passwords }: Translated): AccountConfig {
+  // There `@example.org` matches no address, while here it would allow the whole domain.
+  const domain = [entry.allowed_recipients, entry.allowed_senders].flat().find((item) => String(item).startsWith("@"));
+  if (domain) {
+    const reason = `mcp-email-server's allowlist entry ${domain} matches no address`;
+    throw new Failure("config_error", reason, `Write *${domain} to allow the domain, or remove it`);
+  }
+  const account = readAccount(name, new Table(entry, origin, `account ${name}: `));
+  if (account.source.type !== "imap") return account;
+  const { imap, smtp } = account.source;
+  const using = (server: ServerConfig, password?: PasswordSource) => ({
+    ...server,
+    password: password ? [password, ...server.password] : server.password,
+  });
+  const servers = { imap: using(imap, passwords.imap), smtp: smtp && using(smtp, passwords.smtp ?? passwords.imap) };
+  return { ...account, source: { ...account.source, ...servers } };
+}
+
+/** `defaults` is the config of someone who has no file of Postwright's. */
+export function withMcpEmailServer(defaults: Config): Config {
+  const imported = readMcpEmailServer();
+  if (!imported) return defaults;
+  return {
+    ...defaults,
+    allowDownloads: imported.settings.allow_downloads,
+    allowAttachmentContent: imported.settings.allow_attachment_content,
+    accounts: imported.accounts.map(({ account }) => account),
+    warnings: imported.warnings,
+  };
+}
