@@ -45,7 +45,8 @@ interface Pending {
 
 export async function relayConversation({ client, server, protocol, connection, decide, rewrite }: Conversation) {
   const imap = protocol === "imap";
-  let pending: Pending | null = null;
+  /** Oldest first. Untagged lines count as the answer to the oldest. */
+  const pending: Pending[] = [];
   let lastStep: Step = { connection, verb: "CONNECT", text: "CONNECT" };
   let encrypted = protocol === "raw";
   let broken = false;
@@ -68,7 +69,7 @@ export async function relayConversation({ client, server, protocol, connection, 
 
   function answerTo(step: Step, tag: string, interference: Interference): Promise<string> {
     return new Promise((done) => {
-      pending = { step, tag, interference, held: [], done };
+      pending.push({ step, tag, interference, held: [], done });
     });
   }
 
@@ -86,7 +87,7 @@ export async function relayConversation({ client, server, protocol, connection, 
     const step = { connection, verb: /^(UID )?\S*/i.exec(text)?.[0].toUpperCase() ?? "", text };
     const interference = tag ? decide(step) : { ...decide(step), refuse: undefined };
     const admitted = await admit(step, interference);
-    const answer = admitted ? answerTo(step, tag || (pending?.tag ?? ""), interference) : null;
+    const answer = admitted ? answerTo(step, tag, interference) : null;
     if (admitted) server.write(tag ? `${tag} ${interference.rewrite?.(text) ?? text}\r\n` : line);
     let refusedEarly = false;
     void answer?.then(() => (refusedEarly = true));
@@ -135,14 +136,15 @@ export async function relayConversation({ client, server, protocol, connection, 
   }
 
   let onGoAhead = () => {};
-  function toClient(data: Buffer): void {
-    const { cut, stall, answered } = pending?.interference ?? {};
-    if (cut || stall || answered) pending?.held.push(data);
+  function toClient(data: Buffer, answering: Pending | undefined): void {
+    const { cut, stall, answered } = answering?.interference ?? {};
+    if (cut || stall || answered) answering?.held.push(data);
     else if (!broken) client.write(data);
   }
 
-  async function finish({ step, interference, held, done }: Pending, lastLine: string): Promise<void> {
-    pending = null;
+  async function finish(answering: Pending, lastLine: string): Promise<void> {
+    const { step, interference, held, done } = answering;
+    pending.splice(pending.indexOf(answering), 1);
     await interference.answered?.();
     const answer = Buffer.concat(held);
     const moment = interference.cut ?? interference.stall;
@@ -160,23 +162,24 @@ export async function relayConversation({ client, server, protocol, connection, 
         if (!broken) client.write(line);
         continue;
       }
-      const idling = imap && line.startsWith("+") && pending?.step.verb === "IDLE";
+      const answering = pending.find(({ tag }) => tag && line.startsWith(`${tag} `)) ?? pending[0];
+      const idling = imap && line.startsWith("+") && answering?.step.verb === "IDLE";
       if (imap && line.startsWith("+") && !idling) {
         if (!broken) client.write(line);
         onGoAhead();
         continue;
       }
-      const rewritten = rewrite(line.replace(/\r?\n$/, ""), lastStep);
-      if (rewritten !== null) toClient(Buffer.from(`${rewritten}\r\n`, "latin1"));
+      const rewritten = rewrite(line.replace(/\r?\n$/, ""), answering?.step ?? lastStep);
+      if (rewritten !== null) toClient(Buffer.from(`${rewritten}\r\n`, "latin1"), answering);
       for (let literal = imap ? literalOf(line) : null; literal; ) {
         const bytes = await server.bytes(literal.size);
         const rest = await server.line();
         if (bytes === null || rest === null) return;
-        if (rewritten !== null) toClient(Buffer.concat([bytes, Buffer.from(rest, "latin1")]));
+        if (rewritten !== null) toClient(Buffer.concat([bytes, Buffer.from(rest, "latin1")]), answering);
         literal = literalOf(rest);
       }
-      const last = imap ? idling || !line.startsWith("* ") || pending?.step.verb === "CONNECT" : line[3] !== "-";
-      if (last && pending) await finish(pending, line);
+      const last = imap ? idling || !line.startsWith("* ") || answering?.step.verb === "CONNECT" : line[3] !== "-";
+      if (last && answering) await finish(answering, line);
     }
   }
 
@@ -191,7 +194,7 @@ export async function relayConversation({ client, server, protocol, connection, 
   void fromServer().then(() => {
     // A stalled client is not told that the server has gone.
     if (!broken) client.close();
-    (pending as Pending | null)?.done("");
+    for (const { done } of pending) done("");
   });
   await fromClient();
   server.close();
