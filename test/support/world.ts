@@ -12,6 +12,8 @@ export interface World {
   /** What this provider must refuse as `unsupported`, or cannot keep. */
   lacks: ("tags" | "html" | "headers" | "deleteMailbox" | "sendDraft" | "numbers" | "exactBytes" | "answered")[];
 
+  /** Stores the tokens that the account of this name needs in a server's data folder, where it signs in by OAuth. */
+  signIn?(name: string, dataDir: string): Promise<void>;
   /** The back end and transport in this process. `stop` closes them. */
   connect(): Promise<Provider>;
 
