@@ -1,14 +1,19 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { batches } from "../batches.ts";
-import type { Placement } from "../mail/email.ts";
+import { DRAFT, hasFlag, type Placement } from "../mail/email.ts";
 import { LACKS, type Ledger } from "../store/index/ledger.ts";
 import { isAt, move, placeAt } from "../store/index/places.ts";
 import { depart, type Job, ROWS_PER_WRITE, standing, write } from "./job.ts";
 
 function apply(job: Job, account: number, ledger: Ledger, placement: Placement, rank: number): void {
   const place = placeAt(job.db, ledger.id, placement.ref.key);
-  if (!place) ledger.want(placement.ref.key, LACKS.message, rank);
-  else if (!isAt(place, ledger.id, placement)) move(job.db, account, place, ledger.id, placement);
+  if (!place || mayBeEdited(job, placement)) ledger.want(placement.ref.key, LACKS.message, rank);
+  if (place && !isAt(place, ledger.id, placement)) move(job.db, account, place, ledger.id, placement);
+}
+
+/** Providers that give a message an id of their own may also edit a draft in place, and report only "changed". */
+function mayBeEdited(job: Job, { ref, flags }: Placement): boolean {
+  return hasFlag(flags, DRAFT) && !!job.state.ids.at(job.key, ref)?.identity;
 }
 
 /** Asks about each ref that a call has changed, since the listing passed over those. */
@@ -63,7 +68,7 @@ export async function check(job: Job, ledger: Ledger, onFirstPage?: () => Promis
     for (const some of batches(page.changed, ROWS_PER_WRITE)) {
       const news = some.filter((placement) => {
         const place = placeAt(db, ledger.id, placement.ref.key);
-        return !place || !isAt(place, ledger.id, placement);
+        return !place || !isAt(place, ledger.id, placement) || mayBeEdited(job, placement);
       });
       if (news.length > 0) {
         write(job, ledger, (account) => {
