@@ -1,0 +1,51 @@
+import { loadavg } from "node:os";
+import { parseArgs } from "node:util";
+import { archive } from "./archive.ts";
+import { background } from "./background.ts";
+import { calls } from "./calls.ts";
+import { firstSync } from "./first-sync.ts";
+import type { Figure } from "./measure.ts";
+import { indexWithNotmuch, type Notmuch } from "./notmuch.ts";
+import { publish, table } from "./report.ts";
+import { openStage, type Stage } from "./stage.ts";
+import { startup } from "./startup.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    size: { type: "string", default: "100000" },
+    "no-baselines": { type: "boolean", default: false },
+    write: { type: "boolean", default: false },
+  },
+});
+const size = Number(values.size);
+const baselines = !values["no-baselines"];
+
+let stage: Promise<Stage> | undefined;
+let indexed: Promise<Notmuch> | undefined;
+const dovecot = () => (stage ??= openStage(size));
+const notmuch = () => (baselines ? (indexed ??= dovecot().then(indexWithNotmuch)) : undefined);
+
+/** In the order in which they run: the first sync meets a cold server, and archiving changes the mail. */
+const SECTIONS: Record<string, () => Promise<Figure[]>> = {
+  sync: async () => firstSync(await dovecot(), await notmuch()),
+  background: async () => background(await dovecot()),
+  startup: async () => startup(await dovecot()),
+  calls: async () => calls(await dovecot(), await notmuch(), baselines),
+  archive: async () => archive(await dovecot()),
+};
+
+if (!Number.isInteger(size) || size < 1000 || positionals.some((name) => !(name in SECTIONS))) {
+  const sections = Object.keys(SECTIONS).join("|");
+  console.error(`Usage: npm run bench -- [${sections} ...] [--size N, 1000 or more] [--no-baselines] [--write]`);
+  process.exit(2);
+}
+
+for (const [name, run] of Object.entries(SECTIONS)) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  console.log(`\n${name}: ${size.toLocaleString("en")} messages, load average ${loadavg()[0].toFixed(1)}`);
+  const figures = await run();
+  console.log(table(figures));
+  if (values.write) publish(name, figures, size);
+}
+await (await stage)?.close();

@@ -1,0 +1,22 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ensure, timed } from "./measure.ts";
+import { execute } from "./program.ts";
+import type { Stage } from "./stage.ts";
+
+export type Notmuch = Awaited<ReturnType<typeof indexWithNotmuch>>;
+
+/** Indexes the files that Dovecot serves, straight from the disk, with notmuch's defaults. */
+export async function indexWithNotmuch(stage: Stage) {
+  const database = join(stage.scratch, "notmuch");
+  const config = join(stage.scratch, "notmuch-config");
+  mkdirSync(database);
+  writeFileSync(
+    config,
+    `[database]\npath=${database}\nmail_root=${stage.maildir}\n[new]\nignore=/dovecot.*/;subscriptions;maildirfolder;maildirsize\n`,
+  );
+  const run = async (...args: string[]) => (await execute("notmuch", args, { NOTMUCH_CONFIG: config })).stdout;
+  const indexingMs = await timed(() => run("new", "--quiet"));
+  ensure(Number(await run("count", "--output=files", "*")) >= stage.size * 0.99, "notmuch has skipped mail");
+  return { indexingMs, run };
+}
