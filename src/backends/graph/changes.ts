@@ -86,12 +86,13 @@ function isExpired(answer: Answer<unknown>): boolean {
 async function since(graph: Graph, folder: Folder, start: string): Promise<ChangePage | null> {
   const named = new Set<string>();
   const followed = new Set<string>();
-  for (let link = start; !followed.has(link) && named.size <= MOST_CHANGES; ) {
+  for (let link = start; !followed.has(link); ) {
     followed.add(link);
     const answer = await graph.client.send<Collection<Item>>({ path: link, prefer });
     if (isExpired(answer) || (!answer.ok && answer.status === 404)) break;
     const page = bodyOf(answer);
     for (const item of page.value) named.add(item.id);
+    if (named.size > MOST_CHANGES) break;
     if (page["@odata.nextLink"]) link = page["@odata.nextLink"];
     else return { whole: false, ...(await confirm(graph, folder, named)), cursor: cursorOf(folder, page) };
   }

@@ -7,12 +7,12 @@ import type { WholeMessage } from "../../mail/message.ts";
 import { withoutBcc } from "../../mail/mime.ts";
 import { parseMessage } from "../../mail/parse.ts";
 import type { Saved } from "../backend.ts";
-import { bodyOf, isMissing, malformed } from "./answer.ts";
+import { bodyOf, malformed } from "./answer.ts";
 import type { Client } from "./client.ts";
 import { folderPath } from "./folders.ts";
 import type { Graph } from "./graph.ts";
 import { type Item, messagePath, PROPERTY } from "./items.ts";
-import { setFlags } from "./organise.ts";
+import { purged, purgeRequest, setFlags } from "./organise.ts";
 import { mimeRequest } from "./read.ts";
 import { inConversation } from "./thread-index.ts";
 import { attach, splitLarge } from "./uploads.ts";
@@ -50,19 +50,12 @@ function propertiesOf({ bcc, inReplyTo, references }: WholeMessage): Message | n
   };
 }
 
-/** Removes a draft made here, and answers whether it is gone. A plain DELETE may leave it in Deleted Items. */
-async function discard(client: Client, id: string): Promise<boolean> {
-  const path = messagePath(id);
-  let answer = await client.send({ method: "POST", path: `${path}/permanentDelete`, json: {}, repeatable: true });
-  // Not every national cloud has permanentDelete.
-  if (!answer.ok && answer.status === 400) answer = await client.send({ method: "DELETE", path });
-  return answer.ok || isMissing(answer);
-}
-
 /** Takes back the draft of a step that failed, and gives the failure to throw. */
 export async function abandon(client: Client, id: string, error: unknown): Promise<Failure> {
   const { code, reason, next } = toFailure(error);
-  const left = (await discard(client, id)) ? "" : ". An unsent draft of it could not be removed from Drafts";
+  const left = (await purged(client, id, await client.send(purgeRequest(id)))).ok
+    ? ""
+    : ". An unsent draft of it could not be removed from Drafts";
   return new Failure(code, reason.replace(/\.$/, "") + left, next);
 }
 

@@ -5,7 +5,7 @@ import type { FlagChange, Outcome } from "../backend.ts";
 import { failed, gone, ok } from "../outcome.ts";
 import { type Answer, isMissing } from "./answer.ts";
 import { batch } from "./batch.ts";
-import type { Request } from "./client.ts";
+import type { Client, Request } from "./client.ts";
 import type { Graph } from "./graph.ts";
 import { type Item, lookUp, messagePath, PROPERTY, placementOf, VERB } from "./items.ts";
 
@@ -79,7 +79,9 @@ export async function setFlags(graph: Graph, refs: Ref[], change: FlagChange): P
     (answer, item, ref) => {
       if (!answer.ok) return isMissing(answer) ? gone(ref) : failed(answer.failure);
       // The answer leaves out extended properties.
-      return ok(placementOf({ ...item, ...patchFor(item, change), ...answer.body, id: ref.key }, ref.mailbox));
+      const after = { ...item, ...patchFor(item, change), ...answer.body, id: ref.key };
+      if (Object.keys(patchFor(after, change)).length === 0) return ok(placementOf(after, ref.mailbox));
+      return failed(new Failure("provider_error", "Microsoft 365 did not keep the change", "Make it in Outlook"));
     },
   );
 }
@@ -104,12 +106,23 @@ export async function move(graph: Graph, refs: Ref[], to: string): Promise<Outco
   );
 }
 
+/** Not DELETE, which may only move a message to Deleted Items. */
+export function purgeRequest(id: string): Request {
+  return { method: "POST", path: `${messagePath(id)}/permanentDelete`, json: {}, repeatable: true };
+}
+
+/** Concludes a `purgeRequest` for a message that was there a moment ago, so a 404 means that a first try worked. */
+export async function purged(client: Client, id: string, answer: Answer<unknown>): Promise<Outcome<null>> {
+  // Not every national cloud has permanentDelete.
+  const last = answer.status === 400 ? await client.send({ method: "DELETE", path: messagePath(id) }) : answer;
+  return last.ok || isMissing(last) ? ok(null) : failed(last.failure);
+}
+
 export function erase(graph: Graph, refs: Ref[]): Promise<Outcome<null>[]> {
   return forEachPresent(
     graph,
     refs,
-    (_, ref) => ({ method: "POST", path: `${messagePath(ref.key)}/permanentDelete`, json: {}, repeatable: true }),
-    // It was there a moment ago, so a 404 answers the repeat of a request that worked.
-    (answer) => (answer.ok || isMissing(answer) ? ok(null) : failed(answer.failure)),
+    (item) => purgeRequest(item.id),
+    (answer, item) => purged(graph.client, item.id, answer),
   );
 }
