@@ -10,6 +10,7 @@ import { htmlToText } from "./html-text.ts";
 import type { Address, Attachment, WholeMessage } from "./message.ts";
 import { COMPOSED_FIELD, isEmbedded } from "./mime.ts";
 import { type Recipients, replyRecipients, withoutRepeats } from "./recipients.ts";
+import { hasShareWrapper, withoutShareWrapper } from "./share-wrapper.ts";
 import {
   endsWithSignature,
   forwardedBlock,
@@ -126,7 +127,8 @@ function attachedMail(subject: string | null, content: Buffer): Attachment {
 
 /** A stored draft, as structure. */
 export function draftOf(message: WholeMessage, fallbackFrom: Address): Draft {
-  const { to, cc, bcc, replyTo, text, html, attachments, inReplyTo, references } = message;
+  const { to, cc, bcc, replyTo, attachments, inReplyTo, references } = message;
+  const { text, html } = hasShareWrapper(message) ? { text: withoutShareWrapper(message), html: null } : message;
   const from = message.from && deliverable(message.from.address) ? message.from : fallbackFrom;
   return {
     ...{ from, to, cc, bcc, replyTo, text, html, attachments, inReplyTo, references },

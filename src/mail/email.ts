@@ -26,6 +26,8 @@ export interface Placement {
 export interface Stored extends Placement {
   /** The provider's own id, where it survives moves (Gmail's message id, Graph's immutable id). */
   identity?: string;
+  /** A digest of a draft's content, where the provider saves drafts again under a new date and Message-ID. */
+  likeness?: string;
   /** The provider's own number, where it has one (IMAP UID, Apple Mail id). */
   number?: number;
   received: number;

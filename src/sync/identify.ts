@@ -11,7 +11,8 @@ export function marksOf(stored: Stored): Marks {
   const { message } = stored;
   return {
     identity: stored.identity ?? null,
-    fingerprint: hash(message.messageId, message.date, message.from?.address, message.subject, stored.size),
+    fingerprint:
+      stored.likeness ?? hash(message.messageId, message.date, message.from?.address, message.subject, stored.size),
     digest: message.extent === "whole" ? hash(message.text, message.to, message.cc) : null,
     messageId: message.messageId,
     date: dateOf(stored),

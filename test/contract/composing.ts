@@ -3,6 +3,7 @@ import type { Draft, Outgoing } from "../../src/mail/draft.ts";
 import { DRAFT, SEEN } from "../../src/mail/email.ts";
 import { buildMime } from "../../src/mail/mime.ts";
 import { parseMessage } from "../../src/mail/parse.ts";
+import { hasShareWrapper, withoutShareWrapper } from "../../src/mail/share-wrapper.ts";
 import { PATIENT, PDF, refusalOf, type Stage } from "./stage.ts";
 
 const person = (address) => ({ name: "", address });
@@ -35,7 +36,9 @@ export function composing(stage: Stage) {
     const parsed = await Promise.all(
       (await items).map(async (item) => ({ ...item, ...(await parseMessage(item.raw)) })),
     );
-    return parsed.filter((message) => message.subject === subject);
+    return parsed
+      .filter((message) => message.subject === subject)
+      .map((message) => (hasShareWrapper(message) ? { ...message, text: withoutShareWrapper(message) } : message));
   }
   async function theOne(subject: string, list: () => Promise<{ raw: Buffer }[]>) {
     await expect.poll(() => titled(subject, list()), PATIENT).toHaveLength(1);

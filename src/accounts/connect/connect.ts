@@ -1,5 +1,4 @@
 import type { Provider } from "../../backends/transport.ts";
-import { Failure } from "../../failure.ts";
 import type { AccountConfig } from "../config.ts";
 
 /** Loads the account's back end, and only that one. It opens no connection. */
@@ -10,11 +9,9 @@ export async function connect(account: AccountConfig, dataDir: string): Promise<
       return (await import("./imap.ts")).connectImap({ ...account, source }, dataDir);
     case "microsoft365":
       return (await import("./graph.ts")).connectGraph({ ...account, source }, dataDir);
-    // case "apple-mail":
-    //   return (await import("./apple.ts")).connectApple({ ...account, source }, dataDir);
+    case "apple-mail":
+      return (await import("./apple.ts")).connectApple({ ...account, source }, dataDir);
     case "maildir":
       return (await import("./maildir.ts")).connectMaildir({ ...account, source }, dataDir);
-    default:
-      throw new Failure("unsupported", `There is no back end for ${source.type} in ${dataDir}`, "Use another type");
   }
 }

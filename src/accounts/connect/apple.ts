@@ -1,0 +1,85 @@
+import { accountWith, listAccounts, type MailAccount } from "../../backends/apple/accounts.ts";
+import { createAppleBackend } from "../../backends/apple/backend.ts";
+import { EnvelopeIndex } from "../../backends/apple/envelope-index.ts";
+import { osascriptProgram, type Scripting, withSession } from "../../backends/apple/osascript.ts";
+import { Store } from "../../backends/apple/store.ts";
+import { createAppleTransport } from "../../backends/apple/transport.ts";
+import { withImap } from "../../backends/apple/with-imap.ts";
+import type { Provider } from "../../backends/transport.ts";
+import { Failure } from "../../failure.ts";
+import { sameAddress } from "../../mail/address.ts";
+import { tryLock } from "../../store/lock.ts";
+import type { AccountConfig, AppleSource } from "../config.ts";
+import { accountKey } from "../key.ts";
+import { serverOf } from "./server.ts";
+
+type Account = AccountConfig<AppleSource>;
+
+/** Starting up does not wait longer for Mail's list of aliases. */
+const ASKING_MS = 2_000;
+
+function scriptingOf(dataDir: string, timeoutMs: number): Scripting {
+  return { program: osascriptProgram(), timeoutMs, tryLock: () => tryLock(dataDir, "Apple Mail") };
+}
+
+/** Of the accounts in the store, those that the config entry stands for. */
+function chosen(entry: Account, index: EnvelopeIndex, asked?: MailAccount[]): MailAccount[] {
+  const accounts = listAccounts(index, asked);
+  const { imap, smtp, path } = entry.source;
+  if (entry.address || imap || smtp) return [accountWith(index, accounts, entry.address)];
+  if (accounts.length > 0) return accounts;
+  throw new Failure("config_error", `Apple Mail's store at ${path} has no accounts`, "Add one in Mail");
+}
+
+/** Only Mail knows an account's aliases. It is never launched for them, nor asked for an account that only reads. */
+async function askMail(entry: Account, dataDir: string): Promise<MailAccount[]> {
+  if (entry.mode === "read") return [];
+  const ask = withSession({ ...scriptingOf(dataDir, ASKING_MS), waitMs: ASKING_MS }, [], (session) =>
+    session.call<MailAccount[]>("accounts", { launch: false }),
+  );
+  return ask.catch(() => []);
+}
+
+/** An entry with an address keeps its name and key; one without becomes each of Mail's accounts. */
+export async function expandApple(entry: Account, dataDir: string): Promise<Account[]> {
+  const index = new EnvelopeIndex(entry.source.path);
+  try {
+    // A store that cannot be read fails here, before Mail is troubled.
+    index.has("messages.mailbox");
+    return chosen(entry, index, await askMail(entry, dataDir)).map(({ folder, name, fullName, addresses }) => {
+      const source = { ...entry.source, folder };
+      const address = entry.address || (addresses[0] ?? "");
+      const others = addresses.filter((each) => ![address, ...entry.aliases].some((own) => sameAddress(own, each)));
+      const identity = entry.address ? {} : { name, key: accountKey(entry.name, source, address) };
+      const displayName = entry.displayName || fullName;
+      return { ...entry, ...identity, source, address, displayName, aliases: [...entry.aliases, ...others] };
+    });
+  } finally {
+    index.close();
+  }
+}
+
+export async function connectApple(account: Account, dataDir: string): Promise<Provider> {
+  const { path, folder, imap, smtp } = account.source;
+  const index = new EnvelopeIndex(path);
+  // An entry that could not be expanded says why on each call, until it can.
+  const findFolder = () => {
+    if (folder) return folder;
+    const [only, other] = chosen(account, index);
+    if (only && !other) return only.folder;
+    throw new Failure("config_error", "Mail's accounts could not be read at the start", "Restart Postwright");
+  };
+  const store = new Store(index, findFolder, account.mailboxes);
+  const scripting = scriptingOf(dataDir, account.timeoutMs);
+  const provider = { backend: createAppleBackend(store, scripting), transport: createAppleTransport(store, scripting) };
+  if (imap) {
+    const { createImapBackend } = await import("../../backends/imap/backend.ts");
+    const server = createImapBackend(serverOf(imap, account, dataDir, "imap"), account.mailboxes);
+    provider.backend = withImap(provider.backend, server, store, scripting);
+  }
+  if (smtp) {
+    const { createSmtpTransport } = await import("../../backends/smtp/transport.ts");
+    provider.transport = createSmtpTransport(serverOf(smtp, account, dataDir, "smtp"));
+  }
+  return provider;
+}
