@@ -54,7 +54,9 @@ operations.fill = (message) => {
   composer.subject = message.subject;
   for (const field of Object.keys(RECIPIENTS)) replaceRecipients(composer, field, message[field]);
   for (const path of message.files) composer.content.attachments.push(Mail.Attachment({ fileName: Path(path) }));
-  if (composer.sender() !== message.sender) composer.sender = message.sender;
+  // Naming a sender makes Mail save the draft again later, so one that is already right is left alone.
+  const sender = composer.sender() || "";
+  if (sender !== message.sender && !sender.endsWith(`<${message.sender}>`)) composer.sender = message.sender;
 
   const written = { text: composer.content() || "", subject: composer.subject() || "", sender: composer.sender() };
   for (const field of Object.keys(RECIPIENTS)) written[field] = recipientsOf(composer, field).address();

@@ -17,7 +17,7 @@ export class MessageFiles {
     const found = known && search(known.folders, id);
     if (found) return found;
     // A mailbox that Mail has not downloaded at all would otherwise be listed once for each message.
-    if (known?.folders.length && Date.now() - known.listed < 1000) return null;
+    if (known && Date.now() - known.listed < 1000) return null;
     const folders = this.dataFolders(box);
     this.known.set(box, { folders, listed: Date.now() });
     return search(folders, id);
@@ -36,7 +36,7 @@ export class MessageFiles {
       folder = join(folder, entry);
     }
     const stores = entriesOf(folder).filter((entry) => !/\.(mbox|plist)$|^\.|^Data$/.test(entry));
-    return [...stores.map((store) => join(folder, store, "Data")), ...(stores.length ? [] : [join(folder, "Data")])];
+    return [...stores, ""].map((store) => join(folder, store, "Data"));
   }
 }
 

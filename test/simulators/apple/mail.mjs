@@ -181,6 +181,11 @@ export class Mail {
     this.add(to, this.raw(message.id), message);
   }
 
+  /** As when Mail downloads old mail that another program has filed. */
+  copy(id, mailboxId) {
+    this.add(this.mailbox(mailboxId), this.raw(id), this.message(id));
+  }
+
   delete(message) {
     const { behaviour } = this;
     const mailbox = this.mailbox(message.mailbox);
