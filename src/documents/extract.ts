@@ -8,6 +8,7 @@ import { formatOf, pictureType } from "./format.ts";
 import { readDocx, readXlsx } from "./office.ts";
 import { readPdf } from "./pdf.ts";
 import { type Document, MAX_TEXT_LENGTH, type Reading } from "./reading.ts";
+import { signedContentOf } from "./smime.ts";
 import { unpackTnef } from "./tnef.ts";
 
 /** Files inside attached mail have no name of their own to be asked for, so they are read with it, this deep. */
@@ -36,6 +37,8 @@ async function byFormat(document: Document, depth: number): Promise<Reading> {
       return (await import("./calendar.ts")).readCalendar(content, parameters.charset);
     case "mail":
       return readMail(content, depth);
+    case "smime":
+      return readSigned(document, depth);
     case "tnef": {
       const { body, files } = unpackTnef(content);
       return withFiles(body, files, depth);
@@ -55,6 +58,15 @@ async function readMail(content: Buffer, depth: number): Promise<Reading> {
   const head = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   const text = paragraphs(head.join("\n"), message.text);
   return withFiles({ text, warnings: message.warnings }, message.attachments, depth);
+}
+
+/** What is signed is a MIME entity in mail, and a bare file in one such as `contract.pdf.p7m`. */
+async function readSigned(document: Document, depth: number): Promise<Reading> {
+  const content = signedContentOf(document);
+  const entity = /^[\w-]+:/.test(content.toString("latin1", 0, 80));
+  const file = { name: document.name.replace(/\.p7m$/i, ""), mimeType: "application/octet-stream", content };
+  const { text, warnings } = await (entity ? readMail(content, depth) : extract(file, depth));
+  return { text, warnings: ["The S/MIME signature was not checked.", ...warnings] };
 }
 
 async function withFiles(body: Reading, files: Document[], depth: number): Promise<Reading> {

@@ -1,7 +1,7 @@
 import { Failure } from "../failure.ts";
 import { type Document, OPEN_IT_ELSEWHERE } from "./reading.ts";
 
-export type Format = "text" | "html" | "pdf" | "docx" | "xlsx" | "calendar" | "mail" | "tnef";
+export type Format = "text" | "html" | "pdf" | "docx" | "xlsx" | "calendar" | "mail" | "tnef" | "smime";
 
 const PICTURES: [RegExp, string][] = [
   [/^89504e470d0a1a0a/, "image/png"],
@@ -28,6 +28,7 @@ export function formatOf({ name, mimeType, content, parameters }: Document): For
   const says = (type: RegExp, extension: RegExp) => type.test(mimeType) || extension.test(name);
   const pdf = says(/pdf$/i, /\.pdf$/i);
   if (magic.startsWith(TNEF)) return "tnef";
+  if (magic.startsWith("30") && says(/pkcs7-mime$/i, /\.p7m$/i)) return "smime";
   if (start.startsWith("%PDF-") || (pdf && start.includes("%PDF-"))) return "pdf";
   const word = says(/wordprocessingml/i, /\.do[ct][xm]$/i);
   const excel = says(/spreadsheetml/i, /\.xl[st][xm]$/i);

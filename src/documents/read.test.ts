@@ -135,6 +135,21 @@ describe("a document's text", () => {
     );
   });
 
+  it("opens an S/MIME signature around a text, and refuses an encrypted one", async () => {
+    const pieces = ["Content-Type: text/plain\n\nSig", "ned"].map((text) =>
+      Buffer.from([4, text.length, ...Buffer.from(text)]),
+    );
+    const opening = "308006092a864886f70d010702a08030800201013100308006092a864886f70d010701a0802480";
+    const signed = Buffer.concat([Buffer.from(opening, "hex"), ...pieces, Buffer.alloc(12)]);
+    expect(await extract(file("smime.p7m", signed))).toEqual({
+      text: "Signed",
+      warnings: [expect.stringContaining("not checked")],
+    });
+    await expect(extract(file("smime.p7m", Buffer.from("308006092a864886f70d0107030000", "hex")))).rejects.toThrow(
+      "is encrypted",
+    );
+  });
+
   it("opens winmail.dat, with its files' long names", async () => {
     const name = Buffer.from("Bücher.txt\0\0", "utf16le");
     const properties = Buffer.concat([Buffer.from("010000001f0007370100000016000000", "hex"), name]);
