@@ -1,6 +1,6 @@
 import { cleanText, withoutInvisibleText } from "./characters.ts";
 import { declaredCharset, decodeText } from "./charset.ts";
-import { htmlToText } from "./html-text.ts";
+import { htmlToText, MAX_HTML_LENGTH } from "./html-text.ts";
 import { isHtml, type Part, type Passage } from "./layout.ts";
 import { decodeTransfer } from "./transfer.ts";
 
@@ -72,19 +72,22 @@ function readPart(part: Part, body: Buffer | undefined, cut: boolean): Reading {
   if (!body) return { text: "", bytes: 0, warnings: [] };
   const decoded = decodeTransfer(body, part.encoding);
   const halfEscape = cut && part.encoding.toLowerCase() === "quoted-printable" && body.at(-2) === 0x3d;
-  const text = charactersOf(part, halfEscape ? decoded.subarray(0, -2) : decoded, cut);
   const bytes = decoded.length;
-  if (isHtml(part)) return { ...readHtml(text), bytes };
+  const overlong = isHtml(part) && bytes > MAX_HTML_LENGTH;
+  const end = overlong ? MAX_HTML_LENGTH : halfEscape ? -2 : bytes;
+  const text = charactersOf(part, decoded.subarray(0, end), cut || overlong);
+  if (isHtml(part)) return { ...readHtml(cut ? text.replace(/<\/?$/, "") : text, overlong), bytes };
   if (/^text\/(enriched|richtext)$/.test(part.type)) return { text: withoutEnrichment(text), bytes, warnings: [] };
   const { format, delsp } = part.parameters;
   const flowed = format?.toLowerCase() === "flowed";
   return { text: flowed ? unflow(text, delsp?.toLowerCase() === "yes") : text, bytes, warnings: [] };
 }
 
-export function readHtml(html: string): { text: string; warnings: string[] } {
+export function readHtml(html: string, overlong = false): { text: string; warnings: string[] } {
   const { text, hidden, cut } = htmlToText(html);
   const warnings = hidden ? [HIDDEN_TEXT_WARNING] : [];
-  if (cut) warnings.push("The HTML is too long to read whole: this is the text of its start.");
+  if (cut || overlong)
+    warnings.push("The HTML is too long or too deeply nested to read whole: this is the text of its start.");
   return { text, warnings };
 }
 
@@ -99,9 +102,14 @@ function isStub(plain: string, rich: string): boolean {
 
 /** RFC 3676: a line that ends in a space goes on in the next one of the same quote depth. */
 function unflow(text: string, deleteSpace: boolean): string {
+  const done: string[] = [];
   const out: string[] = [];
   let open: string | null = null;
-  for (const line of text.split("\n")) {
+  for (let start = 0, end = 0; start <= text.length; start = end + 1) {
+    end = text.indexOf("\n", start);
+    if (end < 0) end = text.length;
+    if (out.length > 10_000) done.push(out.splice(0).join(""));
+    const line = text.slice(start, end);
     const marks = /^>*/.exec(line)?.[0] ?? "";
     const content = line.slice(line[marks.length] === " " ? marks.length + 1 : marks.length);
     const separator = content === "-- ";
@@ -110,7 +118,7 @@ function unflow(text: string, deleteSpace: boolean): string {
     out.push(flows && deleteSpace ? content.slice(0, -1) : content);
     open = flows ? marks : null;
   }
-  return out.join("").slice(1);
+  return [...done, ...out].join("").slice(1);
 }
 
 /** RFC 1896. */

@@ -6,6 +6,7 @@ import { mimeFuncs } from "./libraries.ts";
 const NAME_LENGTH = 255;
 const NAMES_BY_TYPE: Record<string, string> = {
   "application/pgp-signature": "signature.asc",
+  "application/pkcs7-mime": "smime.p7m",
   "message/rfc822": "message.eml",
   "text/calendar": "invite.ics",
   "text/rfc822-headers": "headers.txt",

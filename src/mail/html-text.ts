@@ -5,12 +5,13 @@ import { readSheet, type Sheet, styleOf } from "./html/styles.ts";
 import { type Attributes, type Visitor, walk } from "./html/walk.ts";
 import { Writer } from "./html/writer.ts";
 
-const MAX_LENGTH = 16 * MIB;
+export const MAX_HTML_LENGTH = 16 * MIB;
 /** Elements whose content is not part of the page, so leaving it out hides nothing. */
 const NOT_CONTENT = /^(script|style|title|template|xml|iframe|noembed|noframes)$/;
 const PARAGRAPH = /^(p|h[1-6]|pre|hr|dl|figure)$/;
 const BLOCK =
   /^(div|tr|table|li|ul|ol|dt|dd|blockquote|caption|center|address|article|aside|section|header|footer|main|nav|form|fieldset|details|summary|figcaption|option)$/;
+const BLOCK_OF_TEXT = /^(p|h[1-6]|li|td|div)$/;
 /** Characters without width that newsletters pad with. A joiner between letters is spelling, and stays. */
 const PADDING = /\u034F|[\u00AD\u200B\u2060\uFEFF]|(?<=^|\s)[\u200C\u200D]+(?=\s)/g;
 
@@ -24,13 +25,13 @@ interface Frame {
 
 /** HTML as a human would read it, with its links. `hidden` says that text was left out, `cut` that the end was. */
 export function htmlToText(html: string): { text: string; hidden: boolean; cut?: true } {
-  const source = html.slice(0, MAX_LENGTH);
+  const source = html.slice(0, MAX_HTML_LENGTH);
   const reader = new Reader(readSheet(source));
   const { tooDeep } = walk(source, reader);
   const written = cleanText(reader.writer.toString());
   const text = withoutInvisibleText(written);
   const hidden = reader.hidden || text.length < written.length;
-  return { text: text.trimEnd(), hidden, ...((tooDeep || html.length > MAX_LENGTH) && { cut: true }) };
+  return { text: text.trimEnd(), hidden, ...((tooDeep || html.length > MAX_HTML_LENGTH) && { cut: true }) };
 }
 
 class Reader implements Visitor {
@@ -49,9 +50,11 @@ class Reader implements Visitor {
     const parent = this.frame;
     let look = parent.look;
     if (name === "pre") look = { ...look, preformatted: true };
-    // These do not inherit: a link has its own colour, and the others their own size.
+    // These do not inherit: a link has its own colour, and a size may come from a rule that was not understood.
     if (name === "a" && attributes.has("href")) look = { ...look, colour: null };
-    if (name === "font" && attributes.has("size")) look = { ...look, fontPixels: 16 };
+    if (name === "font" ? attributes.has("size") : this.sheet.sizes && BLOCK_OF_TEXT.test(name)) {
+      look = { ...look, fontPixels: 16 };
+    }
     const style = look.removed ? null : styleOf(name, attributes, this.sheet);
     this.parents.push(parent);
     this.frame = { look: style ? lookOf(look, style) : look, skipped: parent.skipped || NOT_CONTENT.test(name) };

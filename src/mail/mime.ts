@@ -2,7 +2,7 @@ import { isAscii } from "node:buffer";
 import type MimeNode from "nodemailer/lib/mime-node";
 import { Failure } from "../failure.ts";
 import { deliverable } from "./address.ts";
-import { cleanText, oneLine } from "./characters.ts";
+import { cleanText, clip, oneLine } from "./characters.ts";
 import type { Draft } from "./draft.ts";
 import { messageIdsIn } from "./envelope.ts";
 import { mimeFuncs } from "./libraries.ts";
@@ -14,6 +14,12 @@ export const COMPOSED_FIELD =
   /^(from|sender|to|cc|bcc|reply-to|subject|date|message-id|in-reply-to|references|mime-version|content-(type|transfer-encoding|disposition|length|id|md5)|resent-.*)$/i;
 const FIELD_NAME = /^[!-9;-~]{1,76}$/;
 const MAX_LINE = 998;
+/** A name or parameter of this length fits a line however it is quoted. */
+const MAX_WORD = 300;
+
+const word = (text: string) => clip(oneLine(text), MAX_WORD);
+/** An id has no encoded form, and a header must be ASCII. */
+const writableIds = (text: string) => messageIdsIn(text).filter((id) => /^[!-~]+$/.test(id));
 
 /** The message's bytes, with CRLF line ends and Bcc kept. */
 export async function buildMime(draft: Draft): Promise<Buffer> {
@@ -22,7 +28,7 @@ export async function buildMime(draft: Draft): Promise<Buffer> {
     new Node(type, { filename, keepBcc: true, disableFileAccess: true, disableUrlAccess: true });
   const text = (subtype: string, content: string) =>
     node(`text/${subtype}; charset=utf-8`).setContent(cleanText(content).replaceAll("\n", "\r\n"));
-  const file = (attachment: Attachment) => fill(node(contentTypeOf(attachment), oneLine(attachment.name)), attachment);
+  const file = (attachment: Attachment) => fill(node(contentTypeOf(attachment), word(attachment.name)), attachment);
   const multipart = (subtype: string, first: MimeNode, others: MimeNode[]) => {
     if (others.length === 0) return first;
     const parent = node(`multipart/${subtype}`);
@@ -52,7 +58,7 @@ function setHeaders(root: MimeNode, draft: Draft): void {
   root.setHeader("Date", new Date(draft.date));
   const ids = { "Message-ID": [draft.messageId], "In-Reply-To": [draft.inReplyTo ?? ""], References: draft.references };
   for (const [name, list] of Object.entries(ids)) {
-    const value = list.flatMap(messageIdsIn).join(" ");
+    const value = list.flatMap(writableIds).join(" ");
     if (value) root.setHeader(name, value);
   }
   for (const { name, value } of draft.headers) {
@@ -62,7 +68,7 @@ function setHeaders(root: MimeNode, draft: Draft): void {
 
 function mailboxOf({ name, address }: Address): Address {
   const checked = deliverable(address);
-  if (checked) return { name: oneLine(name), address: checked };
+  if (checked) return { name: word(name), address: checked };
   throw new Failure("invalid_argument", `${JSON.stringify(address)} is not an email address`, "Correct or remove it");
 }
 
@@ -75,15 +81,17 @@ function unstructured(text: string): { prepared: true; foldLines: true; value: s
 }
 
 function contentTypeOf({ mimeType, parameters = {} }: Attachment): string {
-  const value = /^(?!multipart\/)[\w.+-]+\/[\w!#$&^.+-]+$/i.test(mimeType) ? mimeType : "application/octet-stream";
+  const value = /^(?!multipart\/)[\w.+-]{1,127}\/[\w!#$&^.+-]{1,127}$/i.test(mimeType)
+    ? mimeType
+    : "application/octet-stream";
   const kept = Object.entries(parameters).filter(([name]) => /^[\w-]{1,40}$/.test(name));
-  const params = Object.fromEntries(kept.map(([name, text]) => [name, oneLine(text)]));
+  const params = Object.fromEntries(kept.map(([name, text]) => [name, word(text)]));
   return mimeFuncs().buildHeaderValue({ value, params });
 }
 
 function fill(node: MimeNode, { mimeType, content, inline, contentId }: Attachment): MimeNode {
   node.setHeader("Content-Disposition", inline ? "inline" : "attachment");
-  const [id] = messageIdsIn(`<${contentId ?? ""}>`);
+  const [id] = writableIds(`<${contentId ?? ""}>`);
   if (id) node.setHeader("Content-ID", id);
   // RFC 2046 wants attached mail unencoded. All else is base64, which keeps even a text file's line ends.
   const mail = /^message\//i.test(mimeType) ? withCrlf(content) : null;

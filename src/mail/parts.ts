@@ -9,7 +9,8 @@ export type { Part };
 
 const SEALED = {
   encrypted: "This message is encrypted, and its encrypted content cannot be read here.",
-  signed: "This message's content is wrapped in an S/MIME signature, which cannot be opened here.",
+  signed:
+    "This message's content is wrapped in an S/MIME signature, which is not checked: read its .p7m attachment for the text.",
 };
 
 /** The parts whose bytes `assembleMessage` needs. */

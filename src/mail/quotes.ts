@@ -5,8 +5,8 @@ import { gistOf, Sources } from "./quoting/sources.ts";
 /** Unmarked text this short, such as "Yes, please", may equal earlier text by chance. */
 const TELLING_LENGTH = 24;
 const PROBE_LENGTH = 60;
-/** How many lines of a repeated quote stay above an answer to it. */
-const CONTEXT_LINES = 3;
+/** At most this many lines of a repeated quote stay above an answer to it. */
+const CONTEXT_LINES = 6;
 /** Inside a quote that is kept, shorter repeats are not worth a gap. */
 const LONG_RUN = 8;
 const GAP = "[…]";
@@ -25,16 +25,19 @@ export function withoutRepeatedQuotes(text: string, earlier: string[]): string {
   const sources = new Sources(earlier);
   const quotes = joinWrapped(found, lines, gists, sources);
   const shown: (string | null)[] = [...lines];
+  const answered = quotes.map(({ end }, index) => {
+    const after = nextWritten(lines, end);
+    return after < (quotes[index + 1]?.start ?? lines.length) && !SIGNATURE.test(lines[after] as string);
+  });
+  const interleaved = answered.filter(Boolean).length > 1;
 
   for (const [index, quote] of quotes.entries()) {
     const repeats = repeatedLines(quote, lines, gists, sources);
     const gist = gists.slice(quote.body, quote.end).join("");
     if (!gist) continue;
-    const after = nextWritten(lines, quote.end);
-    const answered = after < (quotes[index + 1]?.start ?? lines.length) && !SIGNATURE.test(lines[after] as string);
     if (repeats.includes(false)) abridge(quote, repeats, shown, gists, sources);
-    else if (answered && !sources.isWhole(gist)) keepContext(quote, shown, gists);
-    else shown.fill(null, quote.start, after);
+    else if (answered[index] && (interleaved || !sources.isWhole(gist))) keepContext(quote, shown, gists);
+    else shown.fill(null, quote.start, nextWritten(lines, quote.end));
   }
 
   if (!shown.includes(null)) return text;
@@ -85,7 +88,11 @@ function repeatedLines({ body, end, marked }: Quote, lines: string[], gists: str
 /** Leaves the end of a repeated quote, which is what the answer below it is about. */
 function keepContext({ body, end }: Quote, shown: (string | null)[], gists: string[]): void {
   let from = end;
-  for (let kept = 0; from > body && kept < CONTEXT_LINES; from--) if (gists[from - 1]) kept++;
+  for (let kept = 0; from > body && kept < CONTEXT_LINES; from--) {
+    if (gists[from - 1]) kept++;
+    // The last paragraph is enough, unless it is only a line.
+    else if (kept > 1) break;
+  }
   if (from - body > 1) shown.fill(null, body, from)[body] = `> ${GAP}`;
 }
 
@@ -99,7 +106,7 @@ function abridge(quote: Quote, repeats: boolean[], shown: (string | null)[], gis
   }
   for (let start = repeats.indexOf(true); start >= 0; ) {
     const stop = repeats.indexOf(false, start);
-    const [from, to] = [quote.body + start, stop < 0 ? quote.end : quote.body + stop - 2 * CONTEXT_LINES];
+    const [from, to] = [quote.body + start, stop < 0 ? quote.end : quote.body + stop - CONTEXT_LINES];
     if (gists.slice(from, Math.max(from, to)).filter(Boolean).length >= LONG_RUN) {
       shown.fill(null, from, to)[from] = quote.marked ? `> ${GAP}` : GAP;
     }

@@ -1,7 +1,7 @@
 import { formatAddress } from "./address.ts";
 import { cleanText, oneLine } from "./characters.ts";
 import type { Message } from "./message.ts";
-import { findQuotes } from "./quoting/find.ts";
+import { findQuotes, type Quote } from "./quoting/find.ts";
 import { isQuoted } from "./quoting/intro.ts";
 
 const REPLY_PREFIXES = /^(?:(?:re|aw|sv|antw|odp|回复|回覆|答复)(?:\[\d+\]|\(\d+\))? ?[:：] *)+/i;
@@ -65,9 +65,14 @@ export function forwardedBlock(message: Message, date: number): string {
 export function quotedPartOf(text: string, isReply: boolean): string {
   const lines = text.split("\n");
   const quotes = findQuotes(lines);
-  // In a new message, bare `>` lines are the author's own.
-  const introduced = quotes.filter(({ start, body }) => start < body);
-  const unmarked = introduced.find(({ marked }) => !marked);
+  // Without a date, "Ann wrote:" in a new message is the author's own sentence, and so are bare `>` lines.
+  const dated = ({ start, body }: Quote) => /\d/.test(lines.slice(start, body).join(""));
+  const introduced = quotes.filter(
+    (quote) => quote.intro && (quote.intro.kind === "headers" || isReply || dated(quote)),
+  );
+  const unmarked = introduced.find(
+    ({ marked, intro }, index) => !marked && (intro?.kind === "headers" || index === introduced.length - 1),
+  );
   if (unmarked) return lines.slice(unmarked.start).join("\n");
   const first = introduced.at(-1) ?? (isReply || /^> Begin forwarded/m.test(text) ? quotes[0] : undefined);
   if (!first) return "";

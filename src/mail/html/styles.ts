@@ -5,8 +5,10 @@ export type Style = Map<string, string>;
 /** A document's rules with simple selectors (`p`, `.a`, `p.a`, `#a`), which are all that mail programs agree on. */
 export interface Sheet {
   rules: Map<string, Style>;
-  /** Some rule that was not understood paints a background or sets a colour. */
+  /** Some rule that was not understood paints a background. */
   paints: boolean;
+  /** Some rule that was not understood sets a font size. */
+  sizes: boolean;
 }
 
 const RELEVANT =
@@ -32,7 +34,7 @@ function declare(style: Style, declarations: string): Style {
 }
 
 export function readSheet(html: string): Sheet {
-  const sheet: Sheet = { rules: new Map(), paints: false };
+  const sheet: Sheet = { rules: new Map(), paints: false, sizes: false };
   // A style inside a comment is for Outlook alone.
   for (const [, css] of html.matchAll(/<!--[\s\S]*?(?:-->|$)|<style\b[^<>]*>([\s\S]*?)(?:<\/style|$)/gi)) {
     if (css) readRules(sheet, withoutComments(css.toLowerCase()).replace(/<!--|-->/g, ""));
@@ -59,6 +61,7 @@ function readRules(sheet: Sheet, css: string): void {
 function addRule(sheet: Sheet, selectors: string, style: Style): void {
   for (const selector of selectors.split(",").map((each) => each.trim())) {
     if (!SIMPLE_SELECTOR.test(selector)) {
+      sheet.sizes ||= style.has("font-size") || style.has("font");
       sheet.paints ||= style.has("background") || style.has("background-color") || style.has("background-image");
       continue;
     }

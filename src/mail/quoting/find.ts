@@ -1,4 +1,4 @@
-import { introAt, isQuoted, nextWritten } from "./intro.ts";
+import { type Intro, introAt, isQuoted, nextWritten } from "./intro.ts";
 
 /** A stretch of lines that may be a quote: its introduction from `start`, its text from `body` up to `end`. */
 export interface Quote {
@@ -7,6 +7,7 @@ export interface Quote {
   end: number;
   /** Its lines stand behind `>`. An unmarked quote runs to the next introduction, and may hold anything. */
   marked: boolean;
+  intro: Intro | null;
 }
 
 export function findQuotes(lines: string[]): Quote[] {
@@ -27,7 +28,7 @@ export function findQuotes(lines: string[]): Quote[] {
       continue;
     }
     if (open) open.end = at;
-    const quote = { start: at, body, end: marked ? endOfMarks(lines, body) : lines.length, marked };
+    const quote = { start: at, body, end: marked ? endOfMarks(lines, body) : lines.length, marked, intro };
     quotes.push(quote);
     open = marked ? null : quote;
     at = marked ? quote.end : body;

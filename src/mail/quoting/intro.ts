@@ -68,7 +68,7 @@ function headersAt(lines: string[], start: number, first: string): number {
   if (titled || RULE.test(first)) {
     at++;
     while (at < start + 3 && !contentOf(lines[at])) at++;
-  } else if (!FROM_FIELD.test(first)) {
+  } else if (!FROM_FIELD.test(first) && !/^(Date|Subject|To): /.test(first)) {
     return 0;
   }
   let fields = 0;
@@ -83,7 +83,7 @@ function headersAt(lines: string[], start: number, first: string): number {
       break;
     }
     // The subject is the last field, or the last but the date.
-    if (fields >= 4 && /^\W*(subject|betreff|objet|asunto|oggetto)/i.test(line)) break;
+    if (from && fields >= 4 && /^\W*(subject|betreff|objet|asunto|oggetto)/i.test(line)) break;
   }
   if (from && fields >= (titled ? 2 : 3)) return end - start;
   return titled && /original|forward|ursprüng|weitergeleitet|origine/i.test(first) ? 1 : 0;

@@ -68,7 +68,8 @@ export class Sources {
 
   /** Whether `gist` is all of one message. */
   isWhole(gist: string): boolean {
-    return this.texts.includes(gist);
+    this.budget -= this.texts.length;
+    return this.budget > 0 && this.texts.includes(gist);
   }
 
   private seekBy(find: (text: string) => number): boolean {

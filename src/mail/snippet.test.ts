@@ -1,0 +1,19 @@
+import { describe, expect, it } from "vitest";
+import { snippetOf } from "./snippet.ts";
+
+describe("a snippet", () => {
+  it("is the first text that is not quoted, on one line", () => {
+    expect(snippetOf("On Monday, Ann wrote:\n> Friday?\n\nYes,\n gladly")).toBe("Yes, gladly");
+    expect([snippetOf("> Friday?"), snippetOf(" \n")]).toEqual(["> Friday?", null]);
+  });
+
+  it("stands around a match in any case and accent, however far in", () => {
+    const snippet = snippetOf(`${"Straße ".repeat(2_000)}viele GRÜßE ${"more ".repeat(100)}`, ["absent", "grusse"]);
+    expect(snippet).toMatch(/^…Straße .{10,40} GRÜßE more.*…$/);
+  });
+
+  it("is at most 160 whole characters", () => {
+    const snippet = snippetOf(`${"😀".repeat(301)}x予定${"😀".repeat(300)}`, ["予定"]);
+    expect([[...snippet].length, /\p{Cs}/u.test(snippet), snippet.includes("予定")]).toEqual([160, false, true]);
+  });
+});
