@@ -1,4 +1,8 @@
 #!/usr/bin/env node
-import { VERSION } from "./package.ts";
+import { loadConfig } from "./accounts/load.ts";
+import { serveOverStdio } from "./mcp/stdio.ts";
 
-console.log(VERSION);
+await serveOverStdio(() => loadConfig({ demo: process.argv.includes("--demo") }), {
+  compat: process.argv.includes("--compat"),
+});
+process.exit(0);

@@ -87,6 +87,8 @@ export interface Backend {
   find(mailbox: string, query: Query, window: Window): Promise<Found>;
   /** The message that has this number in this mailbox now. */
   byNumber(mailbox: string, number: number): Promise<Ref | null>;
+  /** `byNumber` for many in one exchange, where that saves round trips. */
+  byNumbers?(mailbox: string, numbers: number[]): Promise<(Ref | null)[]>;
   /** Where these messages stand now, in one cheap exchange; null for one that is surely gone. */
   stat(refs: Ref[]): Promise<(Placement | null)[]>;
   /** Never marks as read. A message that cannot be parsed still comes back, with a warning in place of its text. */

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Backend } from "../backends/backend.ts";
-import { dateOf, type Email, type Stored, sameRef } from "../mail/email.ts";
+import { DRAFT, dateOf, type Email, hasFlag, type Stored, sameRef } from "../mail/email.ts";
 import { threadIdOf, threadLinks } from "../mail/thread-id.ts";
 import type { IdRecord, Marks } from "../store/state/ids.ts";
 import type { StateStore } from "../store/state/state.ts";
@@ -17,6 +17,7 @@ export function marksOf(stored: Stored): Marks {
     messageId: message.messageId,
     date: dateOf(stored),
     received: stored.received,
+    draft: hasFlag(stored.flags, DRAFT) ? 1 : 0,
   };
 }
 
@@ -43,7 +44,7 @@ function upToDate(known: Marks, seen: Marks): boolean {
 export async function identify(
   state: StateStore,
   account: string,
-  backend: Backend,
+  backend: Pick<Backend, "stat">,
   stored: Stored[],
 ): Promise<Email[]> {
   const { ids } = state;

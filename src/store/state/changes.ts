@@ -1,10 +1,13 @@
 import type { Database } from "../sqlite.ts";
 import { randomId } from "./random-id.ts";
 
-export type Operation =
-  | { kind: "move" | "flags" | "erase" | "draft" }
-  | { kind: "create" | "delete"; mailbox: string }
+export type MailboxOperation =
+  | { kind: "create"; mailbox: string }
+  | { kind: "delete"; mailbox: string }
   | { kind: "rename"; mailbox: string; newName: string };
+
+/** An `incidental` change came with something else that was asked for, so "undo that" does not mean it. */
+export type Operation = MailboxOperation | { kind: "move" | "flags" | "erase" | "draft"; incidental?: boolean };
 
 export interface MoveStep {
   from: string;
@@ -56,7 +59,7 @@ export class Changes {
   /** The latest change that has not been undone. Undos are passed over, so that repeating `undo` walks back. */
   last(): ChangeRecord | undefined {
     return this.select(
-      "undoes IS NULL AND undone_by IS NULL AND operation ->> 'kind' != 'draft' ORDER BY rowid DESC LIMIT 1",
+      "undoes IS NULL AND undone_by IS NULL AND operation ->> 'incidental' IS NOT 1 ORDER BY rowid DESC LIMIT 1",
     )[0];
   }
 
@@ -80,7 +83,7 @@ export class Changes {
     return id;
   }
 
-  plan(id: string, steps: { emailId: string; step: MoveStep | FlagStep }[]): void {
+  plan(id: string, steps: { emailId: string; step: object }[]): void {
     this.db.transaction(() => {
       for (const { emailId, step } of steps) {
         this.db.run("INSERT OR REPLACE INTO change_items VALUES (?, ?, ?)", id, emailId, JSON.stringify(step));

@@ -11,6 +11,7 @@ export interface Marks {
   messageId: string | null;
   date: number;
   received: number;
+  draft: 0 | 1;
 }
 
 export interface IdRecord extends Marks, Ref {
@@ -20,7 +21,7 @@ export interface IdRecord extends Marks, Ref {
 }
 
 const SELECT = `SELECT email_id AS emailId, account, mailbox, key, present, identity, fingerprint, digest,
-  message_id AS messageId, date, received FROM ids`;
+  message_id AS messageId, date, received, draft FROM ids`;
 
 /** Which id each message has, and where it was last seen. */
 export class Ids {
@@ -59,7 +60,7 @@ export class Ids {
   create(account: string, ref: Ref, marks: Marks): string {
     const emailId = randomId("m");
     this.db.run(
-      "INSERT INTO ids VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO ids VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?)",
       emailId,
       account,
       ref.mailbox,
@@ -71,7 +72,7 @@ export class Ids {
 
   remark(emailId: string, marks: Marks): void {
     this.db.run(
-      "UPDATE ids SET identity = ?, fingerprint = ?, digest = ?, message_id = ?, date = ?, received = ? WHERE email_id = ?",
+      "UPDATE ids SET identity = ?, fingerprint = ?, digest = ?, message_id = ?, date = ?, received = ?, draft = ? WHERE email_id = ?",
       ...columns(marks),
       emailId,
     );
@@ -116,5 +117,5 @@ export class Ids {
 }
 
 function columns(marks: Marks) {
-  return [marks.identity, marks.fingerprint, marks.digest, marks.messageId, marks.date, marks.received];
+  return [marks.identity, marks.fingerprint, marks.digest, marks.messageId, marks.date, marks.received, marks.draft];
 }

@@ -13,7 +13,8 @@ export const STATE_MIGRATIONS = [
     digest TEXT,
     message_id TEXT,
     date INTEGER NOT NULL,
-    received INTEGER NOT NULL
+    received INTEGER NOT NULL,
+    draft INTEGER NOT NULL
   );
   CREATE UNIQUE INDEX ids_place ON ids (account, mailbox, key) WHERE present = 1;
   CREATE INDEX ids_fingerprint ON ids (fingerprint);

@@ -1,0 +1,111 @@
+import type { z } from "zod";
+import type { Failure } from "../failure.ts";
+import type { Mailroom } from "../services/account.ts";
+import type { App } from "../services/app.ts";
+import type { Call } from "../services/call.ts";
+import type { Outbox } from "../services/outbox/outbox.ts";
+import { readArguments } from "./schema/arguments.ts";
+import { jsonSchemaOf, type ObjectSchema } from "./schema/json-schema.ts";
+
+export interface Context {
+  room: Mailroom;
+  call: Call;
+}
+
+/** Only actions that declare `sends` get this, and it cannot approve. */
+export interface SendingContext extends Context {
+  outbox: Pick<Outbox, "send">;
+}
+
+export interface Annotations {
+  readOnlyHint: boolean;
+  destructiveHint: boolean;
+  idempotentHint: boolean;
+  openWorldHint: boolean;
+}
+
+const hints = (readOnlyHint: boolean, destructiveHint: boolean, idempotentHint: boolean, openWorldHint = false) => ({
+  readOnlyHint,
+  destructiveHint,
+  idempotentHint,
+  openWorldHint,
+});
+
+/** What a tool does to the world. Only sending reaches beyond the user's own accounts. */
+const EFFECTS = {
+  reads: hints(true, false, true),
+  marks: hints(false, false, true),
+  adds: hints(false, false, false),
+  rearranges: hints(false, true, true),
+  replaces: hints(false, true, false),
+  sends: hints(false, true, false, true),
+} satisfies Record<string, Annotations>;
+
+/** A result with more than data: a picture to show, or a failure that still has an outcome to report. */
+export class Result<Data = Record<string, unknown>> {
+  constructor(
+    readonly data: Data,
+    readonly extra: { failure?: Failure; image?: { mimeType: string; content: Buffer } } = {},
+  ) {}
+}
+
+interface Definition<Input extends z.ZodObject, Output extends z.ZodObject, Effect, Given> {
+  name: string;
+  title: string;
+  /** When to use it and what it changes. Every byte is paid for in each conversation. */
+  description: string;
+  effect: Effect;
+  input: Input;
+  output: Output;
+  /** Arguments for the reference page and `--help`. */
+  example: z.input<Input>;
+  run(args: z.output<Input>, context: Given): Promise<z.output<Output> | Result<z.output<Output>>>;
+}
+
+/** One declaration gives the MCP tool, the command and the reference page. */
+export interface Action {
+  name: string;
+  title: string;
+  description: string;
+  annotations: Annotations;
+  example: Record<string, unknown>;
+  readonly inputSchema: ObjectSchema;
+  readonly outputSchema: ObjectSchema;
+  output: z.ZodObject;
+  /** Takes arguments as a model or a shell gave them. */
+  run(given: unknown, context: SendingContext): Promise<Result>;
+}
+
+export function defineAction<
+  Input extends z.ZodObject,
+  Output extends z.ZodObject,
+  Effect extends keyof typeof EFFECTS,
+>(definition: Definition<Input, Output, Effect, Effect extends "sends" ? SendingContext : Context>): Action {
+  const { name, title, description, effect, input, output, example } = definition;
+  let inputSchema: ObjectSchema | undefined;
+  let outputSchema: ObjectSchema | undefined;
+  return {
+    name,
+    title,
+    description,
+    annotations: EFFECTS[effect],
+    example,
+    output,
+    get inputSchema() {
+      inputSchema ??= jsonSchemaOf(input, "input");
+      return inputSchema;
+    },
+    get outputSchema() {
+      outputSchema ??= jsonSchemaOf(output, "output");
+      return outputSchema;
+    },
+    async run(given, context) {
+      const result = await definition.run(readArguments(name, input, this.inputSchema, given), context);
+      return result instanceof Result ? result : new Result(result);
+    },
+  };
+}
+
+export function runAction(action: Action, given: unknown, app: App, call: Call = {}): Promise<Result> {
+  return action.run(given, { room: app, call, outbox: app.outbox });
+}

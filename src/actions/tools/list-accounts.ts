@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { MODES } from "../../accounts/config.ts";
+import { type Account, ADD_AN_ACCOUNT } from "../../services/account.ts";
+import { mailboxesOf } from "../../services/mailboxes.ts";
+import { hidesMail, visibleMail } from "../../services/visibility.ts";
+import { defineAction } from "../action.ts";
+import { count, text, texts, warnings } from "../schema/summary.ts";
+
+async function indexOf(account: Account) {
+  if (account.index === "off") return { messages: 0, complete: false, problem: null };
+  const status = account.mailIndex.status(account.key);
+  if (!hidesMail(account) || status.messages === 0) return status;
+  const visible = async () => {
+    const scope = {
+      account: account.key,
+      mailboxes: (await mailboxesOf(account)).map(({ name }) => name),
+      query: await visibleMail(account),
+    };
+    return account.mailIndex.search([scope], { order: "newest", offset: 0, limit: 1 }).total;
+  };
+  return { ...status, messages: await visible().catch(() => 0) };
+}
+
+export const listAccounts = defineAction({
+  name: "list_accounts",
+  title: "List accounts",
+  description: "List the mail accounts with their mode, tags and index state. Changes nothing.",
+  effect: "reads",
+  input: z.object({}),
+  output: z.object({
+    accounts: z.array(
+      z.object({
+        name: text,
+        type: text,
+        address: text.nullable(),
+        aliases: texts,
+        mode: z.enum(MODES),
+        can_send: z.boolean(),
+        tags: z.array(z.object({ name: text, keyword: text, description: text, writable: z.boolean() })),
+        index: z.object({ messages: count, complete: z.boolean() }),
+      }),
+    ),
+    warnings,
+  }),
+  example: {},
+  async run(_, { room }) {
+    const all = await room.accounts();
+    const notes = all.length > 0 ? [] : [`No mail account is set up. ${ADD_AN_ACCOUNT}.`];
+    const accounts = [];
+    for (const account of all) {
+      const { name, source, address, aliases, mode, canSend, tags } = account;
+      const { messages, complete, problem } = await indexOf(account);
+      if (problem) notes.push(`The index of account ${name} is not being kept up to date: ${problem}`);
+      accounts.push({
+        name,
+        type: source.type,
+        address: address || null,
+        aliases,
+        mode,
+        can_send: canSend,
+        tags,
+        index: { messages, complete },
+      });
+    }
+    return { accounts, warnings: [...room.config.warnings, ...notes] };
+  },
+});

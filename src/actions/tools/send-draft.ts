@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { formatAddress } from "../../mail/address.ts";
+import { composeNew, draftOf } from "../../mail/compose.ts";
+import { withHeaders } from "../../mail/mime.ts";
+import { authorOf } from "../../services/account.ts";
+import { inTurn } from "../../services/drafts.ts";
+import { sha256 } from "../../services/outbox/afterwards.ts";
+import { defineAction } from "../action.ts";
+import { reportPreview, sendAndReport, sendResult } from "../composing.ts";
+import { id, off, optional } from "../schema/inputs.ts";
+
+export const sendDraft = defineAction({
+  name: "send_draft",
+  title: "Send a draft",
+  description: "Send a draft as it stands, then remove it. Without confirm it only previews.",
+  effect: "sends",
+  input: z.object({ draft_id: id, confirm: off, send_again: off, account: optional }),
+  output: sendResult,
+  example: { draft_id: "m4k2x9c7q1vb" },
+  run: (args, context) =>
+    inTurn(context.room, args.draft_id, args.account, async ({ account, email, message, raw }) => {
+      const author = authorOf(account, undefined);
+      // Its own Message-ID would make Gmail take the sent message for the draft, which is about to be removed.
+      const { messageId, date } = composeNew(author, {});
+      const draft = { ...draftOf(message, author.from), messageId, date };
+      if (!args.confirm) return reportPreview(account, draft, "Repeat with confirm=true to send it.");
+      const mime = withHeaders(raw, {
+        "Message-ID": messageId,
+        Date: new Date(date).toUTCString().replace("GMT", "+0000"),
+        ...(message.from ? {} : { From: formatAddress({ ...author.from, name: "" }) }),
+      });
+      const afterwards = {
+        draft: { emailId: email.emailId, sha256: sha256(raw) },
+        answers: draft.inReplyTo ?? undefined,
+      };
+      return sendAndReport(context, account, { draft, mime, verbatim: true }, args.send_again, afterwards);
+    }),
+});

@@ -1,0 +1,170 @@
+import { groupBy } from "../batches.ts";
+import { ANSWERED, DRAFT, dateOf, type Email, FLAGGED, hasFlag, SEEN } from "./email.ts";
+import type { Address } from "./message.ts";
+import { threadLinks } from "./thread-id.ts";
+
+export interface Setting {
+  own: string[];
+  inbox: string;
+  sent: string | undefined;
+  drafts: string | undefined;
+  now: number;
+}
+
+export interface Entry {
+  email: Email;
+  reason: string;
+  /** Higher comes first. */
+  weight: number;
+}
+
+const DAY_MS = 86_400_000;
+const AWAITING_AFTER_MS = 2 * DAY_MS;
+
+const lower = ({ address }: Address) => address.toLowerCase();
+const asks = ({ message }: Email) =>
+  /[?？](\s|$)/.test(`${message.subject ?? ""}\n${message.text.slice(0, 2000).replace(/^>.*$/gm, "")}`);
+
+/** Conversations, each oldest first. Links are followed here too, since without an index thread ids may not be merged. */
+function conversations(emails: Email[]): Email[][] {
+  const parent = new Map<string, string>();
+  const root = (id: string): string => {
+    let top = id;
+    for (let up = parent.get(top); up !== undefined; up = parent.get(top)) top = up;
+    if (top !== id) parent.set(id, top);
+    return top;
+  };
+  for (const { threadId, message } of emails) {
+    for (const link of threadLinks(message)) if (root(link) !== root(threadId)) parent.set(root(link), root(threadId));
+  }
+  return [
+    ...groupBy(
+      emails.toSorted((a, b) => dateOf(a) - dateOf(b)),
+      ({ threadId }) => root(threadId),
+    ).values(),
+  ];
+}
+
+function entry(email: Email, signs: [holds: boolean, weight: number, words: string][]): Entry {
+  const found = signs.filter(([holds]) => holds);
+  const reason = found.map(([, , words]) => words).join(", ");
+  return {
+    email,
+    reason: `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`,
+    weight: found.reduce((sum, [, weight]) => sum + weight, 0),
+  };
+}
+
+/** Whose turn it is in each recent conversation. `earlier` is older sent mail, which tells whom the user writes to. */
+export function triage(
+  recent: Email[],
+  earlier: Email[],
+  setting: Setting,
+): { needsReply: Entry[]; awaitingReply: Entry[] } {
+  const own = new Set(setting.own.map((address) => address.toLowerCase()));
+  const isMe = (person: Address | null) => person !== null && own.has(lower(person));
+  const isIn = (email: Email, name: string | undefined) => name !== undefined && email.mailboxes.includes(name);
+  const isMine = (email: Email) => isMe(email.message.from) || isIn(email, setting.sent);
+  const real = recent.filter((email) => !hasFlag(email.flags, DRAFT) && !isIn(email, setting.drafts));
+  const written = [...real.filter(isMine), ...earlier].map(({ message }) => message);
+  const known = new Set(written.flatMap(({ to, cc }) => [...to, ...cc].map(lower)));
+  const writtenIds = new Set(written.map(({ messageId }) => messageId).filter((id) => id !== null));
+
+  const needsReply: Entry[] = [];
+  const awaitingReply: Entry[] = [];
+  for (const thread of conversations(real)) {
+    // An out-of-office notice or a bounce answers nothing.
+    const human = thread.filter((email) => isMine(email) || !email.message.automated);
+    const last = human.at(-1);
+    if (!last) continue;
+    if (isMine(last)) {
+      const others = last.message.to.filter(
+        (person) => !isMe(person) && !/no[-_.]?reply|unsubscribe/i.test(person.address),
+      );
+      const waited = setting.now - dateOf(last);
+      if (others.length === 0 || waited < AWAITING_AFTER_MS) continue;
+      awaitingReply.push(
+        entry(last, [
+          [true, 0, `no answer for ${Math.floor(waited / DAY_MS)} days`],
+          [asks(last), 2, "you asked a question"],
+          [last.message.inReplyTo === null, 1, "you started the conversation"],
+        ]),
+      );
+      continue;
+    }
+    const repliesToMe = ({ message }: Email) => message.inReplyTo !== null && writtenIds.has(message.inReplyTo);
+    const forMe = (email: Email) => {
+      const { bulk, to, cc } = email.message;
+      if (bulk) return repliesToMe(email);
+      return (
+        to.some(isMe) ||
+        repliesToMe(email) ||
+        hasFlag(email.flags, FLAGGED) ||
+        (!cc.some(isMe) && known.has(senderOf(email)))
+      );
+    };
+    const open = human.slice(human.findLastIndex((email) => isMine(email) || hasFlag(email.flags, ANSWERED)) + 1);
+    const email = open.findLast((each) => isIn(each, setting.inbox) && forMe(each));
+    if (!email) continue;
+    needsReply.push(
+      entry(email, [
+        [true, 0, "not answered yet"],
+        [hasFlag(email.flags, FLAGGED), 4, "flagged"],
+        [repliesToMe(email), 3, "replies to your message"],
+        [known.has(senderOf(email)), 3, "from someone you write to"],
+        [email.message.to.some(isMe), 1, "addressed to you"],
+        [asks(email), 2, "asks a question"],
+        [!hasFlag(email.flags, SEEN), 1, "unread"],
+      ]),
+    );
+  }
+  return { needsReply, awaitingReply };
+}
+
+const senderOf = ({ message }: Email) => message.from?.address.toLowerCase() ?? "";
+
+export interface BulkGroup {
+  name: string;
+  list: string | null;
+  sender: Address | null;
+  count: number;
+  unread: number;
+  query: string;
+}
+
+/** Newsletters and notifications in the inbox, by list or else by sender, each with a query for just that group. */
+export function bulkGroups(inbox: Email[], since: number): BulkGroup[] {
+  const bulk = inbox.filter(({ message }) => message.bulk || message.automated);
+  // A stranger wrote these values, so only plain ones may go into a query.
+  const plain = (value: string | null | undefined) =>
+    value && /^[\p{L}\p{N}._+=@'-]{1,120}$/u.test(value) ? value.toLowerCase() : undefined;
+  const termOf = (email: Email) => {
+    const list = plain(email.message.listId);
+    return list ? `list:${list}` : plain(senderOf(email)) && `from:${senderOf(email)}`;
+  };
+  const terms = [...new Set(inbox.map(termOf))].filter((term) => term !== undefined);
+  return [...groupBy(bulk, termOf)].flatMap(([term, emails]) => {
+    const message = emails[0]?.message;
+    if (!term || !message) return [];
+    // Both operators match substrings, so news@x must not take technews@x along, nor a sender's other lists.
+    const [field, value] = [term.slice(0, 5), term.slice(5)];
+    const longer = terms.filter((other) => other !== term && other.startsWith(field) && other.includes(value, 5));
+    const lists =
+      field === "from:"
+        ? bulk
+            .filter((email) => senderOf(email) === value)
+            .map(termOf)
+            .filter((other) => other !== term)
+        : [];
+    const onlyBulk = emails.every((email) => email.message.bulk) ? ["is:bulk"] : [];
+    const excluded = [...new Set([...longer, ...lists])].slice(0, 10).map((other) => `-${other}`);
+    return {
+      name: message.from?.name && field === "from:" ? message.from.name : value,
+      list: field === "list:" ? value : null,
+      sender: message.from,
+      count: emails.length,
+      unread: emails.filter(({ flags }) => !hasFlag(flags, SEEN)).length,
+      query: ["in:inbox", term, ...excluded, ...onlyBulk, `after:${new Date(since).toISOString()}`].join(" "),
+    };
+  });
+}

@@ -1,0 +1,84 @@
+import { type CallToolResult, Server, type ServerContext, type Tool } from "@modelcontextprotocol/server";
+import { type Action, type Result, runAction } from "../actions/action.ts";
+import { ACTIONS } from "../actions/all.ts";
+import { OTHER_NAMES } from "../compat/other-names.ts";
+import { Failure, toFailure } from "../failure.ts";
+import { log } from "../log.ts";
+import { nearest } from "../nearest.ts";
+import { VERSION } from "../package.ts";
+import type { App } from "../services/app.ts";
+import type { Call } from "../services/call.ts";
+import { ApprovalNeeded } from "../services/outbox/held.ts";
+import { approvalOf, askPerson } from "./approval.ts";
+import { INSTRUCTIONS } from "./instructions.ts";
+import { getPrompt, PROMPTS } from "./prompts.ts";
+
+export interface ServeOptions {
+  /** List other servers' tool names too. They can always be called. */
+  compat: boolean;
+}
+
+function toolOf({ name, title, description, inputSchema, outputSchema, annotations }: Action): Tool {
+  return { name, title, description, inputSchema, outputSchema, annotations };
+}
+
+function actionNamed(name: string): Action {
+  const action = [...ACTIONS, ...OTHER_NAMES].find((each) => each.name === name);
+  if (action) return action;
+  const guess = nearest(
+    name,
+    ACTIONS.map((each) => each.name),
+  );
+  throw new Failure(
+    "invalid_argument",
+    `There is no tool "${name.slice(0, 100)}"`,
+    guess ? `Did you mean ${guess}?` : "List the tools",
+  );
+}
+
+function answer({ data, extra: { failure, image } }: Result): CallToolResult {
+  if (failure) return { isError: true, content: [{ type: "text", text: failure.message }], structuredContent: data };
+  const picture = image
+    ? [{ type: "image" as const, mimeType: image.mimeType, data: image.content.toString("base64") }]
+    : [];
+  return { content: [{ type: "text", text: JSON.stringify(data) }, ...picture], structuredContent: data };
+}
+
+function callOf(server: Server, context: ServerContext): Call {
+  const { signal, notify, _meta } = context.mcpReq;
+  const progressToken = _meta?.progressToken;
+  return {
+    signal,
+    approval: approvalOf(server, context),
+    progress(progress, total) {
+      if (progressToken !== undefined)
+        notify({ method: "notifications/progress", params: { progressToken, progress, total } }).catch(() => {});
+    },
+  };
+}
+
+/**
+ * One connection's server, for old and new protocol versions alike. It is the SDK's low-level one, since tools must be
+ * callable without being listed.
+ */
+export function createServer(app: () => App, { compat }: ServeOptions): Server {
+  const server = new Server(
+    { name: "postwright", title: "Postwright", version: VERSION },
+    { capabilities: { tools: {}, prompts: {} }, instructions: INSTRUCTIONS },
+  );
+  server.setRequestHandler("tools/list", () => ({ tools: [...ACTIONS, ...(compat ? OTHER_NAMES : [])].map(toolOf) }));
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    try {
+      return answer(await runAction(actionNamed(params.name), params.arguments, app(), callOf(server, context)));
+    } catch (error) {
+      if (error instanceof ApprovalNeeded) return askPerson(error);
+      const failure = toFailure(error);
+      if (failure.code === "internal_error")
+        log(`${params.name} failed: ${error instanceof Error ? error.stack : failure.reason}`);
+      return { isError: true, content: [{ type: "text", text: failure.message }] };
+    }
+  });
+  server.setRequestHandler("prompts/list", () => ({ prompts: PROMPTS }));
+  server.setRequestHandler("prompts/get", ({ params }) => getPrompt(params.name, params.arguments));
+  return server;
+}

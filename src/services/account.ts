@@ -1,0 +1,110 @@
+import type { AccountConfig, Config } from "../accounts/config.ts";
+import type { Backend } from "../backends/backend.ts";
+import { Failure } from "../failure.ts";
+import { formatAddress, parseAddresses, sameAddress } from "../mail/address.ts";
+import type { Author } from "../mail/compose.ts";
+import type { Envelope } from "../mail/message.ts";
+import type { MailIndex } from "../store/index/mail-index.ts";
+import type { StateStore } from "../store/state/state.ts";
+import type { Mirror } from "../sync/mirror.ts";
+
+export type Reader = Pick<
+  Backend,
+  "capabilities" | "mailboxes" | "find" | "byNumber" | "byNumbers" | "stat" | "fetch" | "raw"
+>;
+
+/** An account in use. It can read; changing takes `writer`, and sending takes the outbox. */
+export interface Account extends AccountConfig {
+  reader: Reader;
+  /** The only way to the calls that change mail. It throws unless the mode allows that. */
+  writer(): Backend;
+  canSend: boolean;
+  mirror: Mirror;
+  mailIndex: MailIndex;
+  state: StateStore;
+}
+
+/** Everything that an action may use, short of sending. */
+export interface Mailroom {
+  config: Config;
+  readonly state: StateStore;
+  accounts(): Promise<Account[]>;
+}
+
+export const ADD_AN_ACCOUNT =
+  "Run `postwright setup` in a terminal to add one, or start with `--demo` to try the demo mailbox";
+
+export function ownAddresses(account: AccountConfig): string[] {
+  return [account.address, ...account.aliases].filter(Boolean);
+}
+
+export function isOwn(account: AccountConfig, address: string | undefined): boolean {
+  return address !== undefined && ownAddresses(account).some((own) => sameAddress(own, address));
+}
+
+/** The named account, or all of them. */
+export async function accountsNamed(room: Mailroom, name: string | undefined): Promise<Account[]> {
+  const all = await room.accounts();
+  if (all.length === 0) throw new Failure("no_account", "No mail account is set up", ADD_AN_ACCOUNT);
+  if (name === undefined) return all;
+  const wanted = name.trim().normalize().toLowerCase();
+  const tests: ((account: Account) => boolean)[] = [
+    (account) => account.name === name,
+    (account) => account.name.normalize().toLowerCase() === wanted,
+    (account) => sameAddress(account.address, wanted),
+    (account) => isOwn(account, wanted),
+  ];
+  for (const test of tests) {
+    const found = all.filter(test);
+    if (found.length === 1) return found;
+    if (found.length > 1) throw chooseOne(`"${name}" fits several accounts`, found);
+  }
+  throw new Failure("unknown_account", `There is no account "${name}"`, `Use one of: ${namesOf(all)}`);
+}
+
+export async function accountNamed(room: Mailroom, name: string | undefined): Promise<Account> {
+  const accounts = await accountsNamed(room, name);
+  if (accounts.length === 1 && accounts[0]) return accounts[0];
+  throw chooseOne("There are several accounts", accounts);
+}
+
+export async function accountWithKey(room: Mailroom, key: string): Promise<Account | undefined> {
+  return (await room.accounts()).find((account) => account.key === key);
+}
+
+const namesOf = (accounts: Account[]) => accounts.map((account) => account.name).join(", ");
+
+export function chooseOne(reason: string, accounts: Account[]): Failure {
+  return new Failure("invalid_argument", reason, `Pass account: one of ${namesOf(accounts)}`);
+}
+
+/** Who a new message is from: the address asked for, else the alias that the original was written to. */
+export function authorOf(account: AccountConfig, from: string | undefined, original?: Envelope): Author {
+  const own = ownAddresses(account);
+  const ownFormOf = (address: string) => own.find((each) => sameAddress(each, address));
+  const author = (address: string) => ({ from: { name: account.displayName, address }, signature: account.signature });
+  if (own.length === 0) {
+    throw new Failure(
+      "config_error",
+      `Account ${account.name} has no address to write from`,
+      "Set `address` in the config",
+    );
+  }
+  if (from !== undefined) {
+    const [asked, ...more] = parseAddresses(from);
+    const address = asked && more.length === 0 ? ownFormOf(asked.address) : undefined;
+    if (address) return author(address);
+    throw new Failure(
+      "invalid_argument",
+      `${asked ? formatAddress(asked) : from} is not an address of account ${account.name}`,
+      `Pass from as one of: ${own.join(", ")}`,
+    );
+  }
+  const named = original ? [original.from ?? [], original.to, original.cc].flat().map(({ address }) => address) : [];
+  return author([...named, ...(original?.deliveredTo ?? [])].map(ownFormOf).find(Boolean) ?? account.address);
+}
+
+/** The plain data of an account, which can be handed to a worker. */
+export function configOf({ reader, writer, canSend, mirror, mailIndex, state, ...config }: Account): AccountConfig {
+  return config;
+}

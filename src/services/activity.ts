@@ -1,0 +1,73 @@
+import type { ChangeRecord } from "../store/state/changes.ts";
+import type { SendRecord, SendStatus } from "../store/state/sends.ts";
+import type { Mailroom } from "./account.ts";
+import { canUndo } from "./changes/undo.ts";
+import { type Delivery, describeDelivery } from "./outbox/delivery.ts";
+
+/** As `get_activity` gives it. */
+export interface Activity {
+  kind: "send" | "held" | "change";
+  time: string;
+  account: string;
+  result: string;
+  status: SendStatus | "done" | "undone" | "unfinished";
+  subject?: string;
+  recipients?: string[];
+  delivery?: Delivery;
+  approval_id?: string;
+  changed?: number | null;
+  undo_id?: string | null;
+}
+
+function deliveryOf({ id, status, summary, delivery }: SendRecord): Delivery | undefined {
+  if (delivery) return JSON.parse(delivery);
+  if (status === "held") return { status, approval_id: id, sent_copy: "skipped", recipients: [] };
+  if (status === "rejected" || status === "expired") return undefined;
+  const reason = status === "sending" ? "still under way" : "the program stopped while sending";
+  return {
+    status: "unknown",
+    sent_copy: "unknown",
+    recipients: summary.recipients.map((address) => ({ address, status: "unknown", reason })),
+  };
+}
+
+function ofSend(record: SendRecord) {
+  const { status, summary } = record;
+  const delivery = deliveryOf(record);
+  return {
+    kind: status === "held" ? ("held" as const) : ("send" as const),
+    status,
+    result: delivery
+      ? describeDelivery(delivery)
+      : `Not sent: ${status === "expired" ? "nobody approved it within a day" : "it was rejected"}.`,
+    subject: summary.subject,
+    recipients: summary.recipients,
+    delivery,
+    approval_id: delivery?.approval_id,
+  };
+}
+
+function ofChange(record: ChangeRecord) {
+  const finished = record.result === null ? ("unfinished" as const) : ("done" as const);
+  return {
+    kind: "change" as const,
+    status: record.undoneBy ? ("undone" as const) : finished,
+    result: record.result ?? `A change (${record.operation.kind}) is under way or was interrupted.`,
+    changed: record.changed,
+    undo_id: canUndo(record) ? record.id : null,
+  };
+}
+
+/** Sends, held mail and changes, newest first. */
+export async function recentActivity(room: Mailroom, since: number, limit: number): Promise<Activity[]> {
+  const names = new Map((await room.accounts()).map(({ key, name }) => [key, name]));
+  const { sends, changes } = room.state;
+  return [...changes.recent(since, limit), ...sends.recent(since, limit)]
+    .sort((a, b) => b.created - a.created)
+    .slice(0, limit)
+    .map((record) => ({
+      time: new Date(record.created).toISOString(),
+      account: names.get(record.account) ?? record.account.replace(/\/.*/, ""),
+      ...("summary" in record ? ofSend(record) : ofChange(record)),
+    }));
+}

@@ -1,0 +1,75 @@
+import type { Mailbox } from "../../backends/backend.ts";
+import { Failure, toFailure } from "../../failure.ts";
+import type { MailboxOperation } from "../../store/state/changes.ts";
+import type { Account } from "../account.ts";
+import { noSuchMailbox, pickMailbox } from "../mailboxes.ts";
+import { type Change, isUnsure, quietly } from "./gate.ts";
+
+/** A name to give a mailbox, with `/` standing for the provider's own delimiter. */
+function freeName(mailboxes: Mailbox[], typed: string): string {
+  const delimiter = mailboxes.find((mailbox) => mailbox.delimiter)?.delimiter ?? "/";
+  const parts = typed.trim().normalize().split("/");
+  if (typed.length > 255 || /^@|[\p{Cc}*%]/u.test(typed) || parts.some((part) => /^\.*$/.test(part.trim()))) {
+    throw new Failure(
+      "invalid_argument",
+      `${JSON.stringify(typed.slice(0, 255))} cannot be a mailbox name`,
+      "Use up to 255 characters without *, % or a leading @, and / between a parent and its child",
+    );
+  }
+  const name = parts.join(delimiter);
+  const taken = pickMailbox(mailboxes, name, false) ?? pickMailbox(mailboxes, `INBOX${delimiter}${name}`, false);
+  const prefixed = mailboxes.every((mailbox) => mailbox.name.toUpperCase().startsWith("INBOX"));
+  if (!taken || taken.kind === "container" || (taken.name.toLowerCase() !== name.toLowerCase() && !prefixed))
+    return name;
+  throw new Failure("invalid_argument", `There is already a mailbox ${taken.name}`, "Use it, or choose another name");
+}
+
+function ordinary(account: Account, mailboxes: Mailbox[], typed: string, undoing: boolean): string {
+  const mailbox = pickMailbox(mailboxes, typed, false) ?? pickMailbox(mailboxes, `INBOX/${typed}`, false);
+  if (!mailbox) throw noSuchMailbox(account, typed, mailboxes);
+  if (!mailbox.role || undoing) return mailbox.name;
+  throw new Failure(
+    "not_allowed",
+    `${mailbox.name} is the account's ${mailbox.role} mailbox`,
+    "Rename or delete only ordinary mailboxes",
+  );
+}
+
+export async function changeMailbox(account: Account, asked: MailboxOperation, undoes?: string): Promise<Change> {
+  const backend = account.writer();
+  const { changes } = account.state;
+  const before = await backend.mailboxes({ fresh: true });
+  const mailbox =
+    asked.kind === "create"
+      ? freeName(before, asked.mailbox)
+      : ordinary(account, before, asked.mailbox, undoes !== undefined);
+  const newName =
+    asked.kind === "rename"
+      ? freeName(
+          before.filter(({ name }) => name !== mailbox),
+          asked.newName,
+        )
+      : mailbox;
+  const id = changes.begin(
+    account.key,
+    asked.kind === "rename" ? { ...asked, mailbox, newName } : { ...asked, mailbox },
+    undoes,
+  );
+  try {
+    if (asked.kind === "create") await backend.createMailbox(mailbox);
+    else if (asked.kind === "rename") await backend.renameMailbox(mailbox, newName);
+    else await backend.deleteMailbox(mailbox);
+  } catch (error) {
+    if (!isUnsure(toFailure(error))) changes.finish(id, "", 0);
+    throw error;
+  } finally {
+    account.mirror.invalidate([...new Set([mailbox, newName])]);
+  }
+  const result = {
+    create: `Created the mailbox ${mailbox}.`,
+    rename: `Renamed the mailbox ${mailbox} to ${newName}.`,
+    delete: `Deleted the empty mailbox ${mailbox}.`,
+  }[asked.kind];
+  quietly(() => changes.finish(id, result, 1));
+  return { result, changed: 1, failed: [], undoId: id };
+}

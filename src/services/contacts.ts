@@ -1,0 +1,73 @@
+import { dateOf, type Email } from "../mail/email.ts";
+import type { Address } from "../mail/message.ts";
+import { fold } from "../mail/query/fold.ts";
+import { and, or, type Query } from "../mail/query/query.ts";
+import { type Account, isOwn, ownAddresses } from "./account.ts";
+import { findEmails } from "./find/find.ts";
+import { planSearches } from "./find/plan.ts";
+
+export interface Contact extends Address {
+  sent: number;
+  received: number;
+  last: number;
+}
+
+const MESSAGES_COUNTED = 1_000;
+
+/** People whose name or address holds every word, those written to first. */
+export async function findContacts(
+  accounts: Account[],
+  text: string,
+): Promise<{ contacts: Contact[]; warnings: string[] }> {
+  const words = text
+    .split(/[\s,<>"]+/)
+    .filter(Boolean)
+    .slice(0, 10);
+  const naming = (field: "from" | "recipients") =>
+    and(...words.map((value): Query => ({ kind: "contains", field, value })));
+  const mine: Query = { kind: "sender", patterns: accounts.flatMap(ownAddresses) };
+  const isMine = (address: string | undefined) => accounts.some((account) => isOwn(account, address));
+
+  // One's own mail is searched apart, so that a flood from a stranger cannot crowd it out.
+  const warnings = new Set<string>();
+  const emails = new Map<string, Email>();
+  for (const query of [and(mine, naming("recipients")), or(naming("from"), naming("recipients"))]) {
+    const { searches, gaps } = await planSearches(accounts, query);
+    const found = await findEmails(searches, { order: "newest", offset: 0, limit: MESSAGES_COUNTED }, "headers");
+    for (const email of found.emails) emails.set(email.message.messageId ?? email.emailId, email);
+    for (const gap of [...gaps, ...found.gaps]) warnings.add(gap);
+    if (found.total > MESSAGES_COUNTED)
+      warnings.add(`The counts cover only the newest ${MESSAGES_COUNTED.toLocaleString("en")} matching messages.`);
+  }
+
+  const contacts = new Map<string, Contact & { fits: boolean }>();
+  const folded = words.map(fold);
+  const count = ({ name, address }: Address, email: Email, kind?: "sent" | "received") => {
+    if (!address.includes("@")) return;
+    const contact = contacts.get(address.toLowerCase()) ?? {
+      name,
+      address,
+      sent: 0,
+      received: 0,
+      last: 0,
+      fits: false,
+    };
+    contacts.set(address.toLowerCase(), contact);
+    const label = fold(`${name} ${address}`);
+    contact.fits ||= folded.every((word) => label.includes(word));
+    if (kind) contact[kind]++;
+    if (name && (!contact.name || dateOf(email) > contact.last)) contact.name = name;
+    contact.last = Math.max(contact.last, dateOf(email));
+  };
+  for (const email of emails.values()) {
+    const { from, to, cc, bcc } = email.message;
+    const own = isMine(from?.address);
+    if (from && !own) count(from, email, "received");
+    for (const person of [...to, ...cc, ...bcc])
+      if (own || !isMine(person.address)) count(person, email, own ? "sent" : undefined);
+  }
+  const ranked = [...contacts.values()]
+    .filter(({ fits }) => fits)
+    .sort((a, b) => b.sent - a.sent || b.received - a.received || b.last - a.last);
+  return { contacts: ranked, warnings: [...warnings] };
+}

@@ -1,0 +1,126 @@
+import type { Mailbox } from "../backends/backend.ts";
+import { Failure, isFailure, toFailure } from "../failure.ts";
+import type { Draft, Outgoing } from "../mail/draft.ts";
+import { DRAFT, type Email, hasFlag, SEEN } from "../mail/email.ts";
+import type { Account, Mailroom } from "./account.ts";
+import { eraseOwn } from "./changes/erase.ts";
+import { fetchEmails, lookUp } from "./find/provider.ts";
+import { findMailbox, mailboxFor } from "./mailboxes.ts";
+import { adopt } from "./relocate.ts";
+import { readWhole, resolveId, type Whole } from "./resolve.ts";
+
+export interface SavedDraft {
+  mailbox: string;
+  /** Undefined where the provider has not stored it yet. */
+  email: Email | undefined;
+  warnings: string[];
+}
+
+const letters = (text: string) => text.normalize().replace(/[^\p{L}\p{N}]/gu, "");
+
+/** Providers re-wrap and re-encode, so only the letters are compared. HTML may be shown in place of its plain part. */
+function isIntact(draft: Draft, { message }: Email): boolean {
+  if (message.attachments.length < draft.attachments.length) return false;
+  const wanted = letters(draft.text);
+  if (draft.html === null) return letters(message.text).includes(wanted);
+  return wanted === "" || letters(message.text) !== "";
+}
+
+/** Stores a message and reads it back. One that did not survive is removed again. */
+async function store(account: Account, mailbox: Mailbox, message: Outgoing, flags: string[]): Promise<SavedDraft> {
+  const { ref, warnings } = await account.writer().append(mailbox.name, message, flags);
+  let email: Email | undefined;
+  try {
+    const byMessageId = { kind: "messageId", id: message.draft.messageId } as const;
+    [email] = await (ref ? fetchEmails(account, [ref], "text") : lookUp(account, mailbox, byMessageId, "text"));
+  } catch (error) {
+    warnings.push(`The draft was saved but could not be read back (${toFailure(error).reason}). Do not save it again.`);
+  }
+  if (!email) account.mirror.invalidate([mailbox.name]);
+  if (email && !isIntact(message.draft, email)) {
+    const left = await eraseOwn(account, email);
+    throw new Failure(
+      "content_lost",
+      `The provider did not keep the draft's text or files${left ? "" : ", so nothing was saved"}`,
+      left
+        ? `Delete the damaged draft ${email.emailId} from ${mailbox.name}`
+        : "Try again, or write it in a mail program",
+    );
+  }
+  return { mailbox: mailbox.name, email, warnings };
+}
+
+async function journalled(account: Account, verb: string, draft: Draft, work: () => Promise<SavedDraft>) {
+  const { changes } = account.state;
+  const id = changes.begin(account.key, { kind: "draft", incidental: true });
+  const saved = await work().catch((error) => {
+    if (!isFailure(error, "timeout", "connection_failed")) changes.finish(id, "", 0);
+    throw error;
+  });
+  changes.finish(id, `${verb} the draft "${draft.subject}" in ${saved.mailbox}.`, 1);
+  return saved;
+}
+
+export async function saveDraft(account: Account, message: Outgoing, place?: { mailbox: Mailbox; flags: string[] }) {
+  account.writer();
+  const mailbox = place?.mailbox ?? (await mailboxFor(account, "drafts"));
+  return journalled(account, "Saved", message.draft, async () => {
+    const saved = await store(account, mailbox, message, place?.flags ?? [DRAFT, SEEN]);
+    if (saved.email) account.mirror.added([saved.email]);
+    return saved;
+  });
+}
+
+/** The old version goes only once the new one has been read back, and hands it its id. */
+export async function replaceDraft(account: Account, old: Email, message: Outgoing): Promise<SavedDraft> {
+  account.writer();
+  const mailbox = await mailboxFor(account, "drafts");
+  return journalled(account, "Updated", message.draft, async () => {
+    const saved = await store(account, mailbox, message, [...new Set([...old.flags, DRAFT, SEEN])]);
+    if (!saved.email) {
+      saved.warnings.push(
+        `The new version has not shown up in ${mailbox.name} yet, so the old one was kept: delete ${old.emailId} once it has.`,
+      );
+      return saved;
+    }
+    const email = adopt(account, old.emailId, saved.email);
+    const left = await eraseOwn(account, { ref: old.ref });
+    if (left) {
+      account.mirror.invalidate([mailbox.name]);
+      saved.warnings.push(`The earlier version could not be removed from ${mailbox.name} (${left.reason}).`);
+    }
+    return { ...saved, email };
+  });
+}
+
+/** Refuses received mail, which the draft tools would otherwise resend or erase. */
+async function readDraft(room: Mailroom, id: string): Promise<Whole> {
+  const whole = await readWhole(room, id, {});
+  const isIn = async (role: string) =>
+    whole.email.mailboxes.includes((await findMailbox(whole.account, role))?.name ?? "");
+  if (await isIn("@drafts")) return whole;
+  if (hasFlag(whole.email.flags, DRAFT) && !(await isIn("@trash")) && !(await isIn("@sent"))) return whole;
+  throw new Failure(
+    "invalid_argument",
+    `${id} is not a draft: it is in ${whole.email.mailboxes[0]}`,
+    "Take a draft_id from list_emails_metadata with mailbox @drafts",
+  );
+}
+
+const editing = new Map<string, Promise<unknown>>();
+
+/** Reads a draft and works on it. Calls on one draft take turns, or two edits would each leave a version. */
+export async function inTurn<T>(
+  room: Mailroom,
+  id: string,
+  accountName: string | undefined,
+  work: (draft: Whole) => Promise<T>,
+): Promise<T> {
+  const { emailId } = await resolveId(room, id, { account: accountName, mailbox: "@drafts" });
+  const start = async () => work(await readDraft(room, emailId));
+  const turn = (editing.get(emailId) ?? Promise.resolve()).then(start, start);
+  const done = () => editing.get(emailId) === turn && editing.delete(emailId);
+  editing.set(emailId, turn);
+  turn.then(done, done);
+  return turn;
+}

@@ -1,0 +1,144 @@
+import type { Depth, Mailbox, Window } from "../../backends/backend.ts";
+import { Failure, isFailure, toFailure } from "../../failure.ts";
+import { dateOf, type Email } from "../../mail/email.ts";
+import { and, needsText, type Query } from "../../mail/query/query.ts";
+import type { Page, Scope } from "../../store/index/mail-index.ts";
+import type { Account } from "../account.ts";
+import { visibleMail } from "../visibility.ts";
+import { askProvider, fetchEmails } from "./provider.ts";
+
+/** Where to look in one account, and for what. */
+export interface Search {
+  account: Account;
+  mailboxes: Mailbox[];
+  query: Query;
+  /** The caller named these mailboxes, and so expects them fresh. */
+  named: boolean;
+}
+
+export interface Findings {
+  emails: Email[];
+  total: number;
+  /** Sentences on mail that was not searched. None means that the answer is complete. */
+  gaps: string[];
+}
+
+/** Narrows a search to visible mail, and splits its mailboxes into those the index answers for and the rest. */
+async function divide({ account, mailboxes, query: asked, named }: Search) {
+  const query = and(asked, await visibleMail(account));
+  const covered = await account.mirror.covered(mailboxes, { text: needsText(query), named });
+  const scope = (some: Mailbox[]): Scope => ({ account: account.key, mailboxes: some.map(({ name }) => name), query });
+  const rest = mailboxes.filter(({ name }) => !covered.has(name));
+  return { account, query, scope, indexed: mailboxes.filter(({ name }) => covered.has(name)), rest };
+}
+
+type Part = Awaited<ReturnType<typeof divide>>;
+
+/** How long a provider's text search may take while a part-built index could answer instead. */
+const PATIENCE_MS = 3_000;
+const stillSearching = new WeakSet<Account>();
+
+/** A search that ran out of patience keeps its connection busy, so no second one starts until it ends. */
+async function impatiently<T>(account: Account, search: () => Promise<T>): Promise<T> {
+  const slow = new Failure(
+    "timeout",
+    "The provider's search is slow and the index is still being built",
+    "Search again later",
+  );
+  if (stillSearching.has(account)) throw slow;
+  const running = search();
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => {
+      stillSearching.add(account);
+      running.catch(() => {}).finally(() => stillSearching.delete(account));
+      reject(slow);
+    }, PATIENCE_MS);
+  });
+  return Promise.race([running, expiry]).finally(() => clearTimeout(timer));
+}
+
+async function fromProvider({ account, query, rest }: Part, window: Window, depth: Depth): Promise<Findings> {
+  const findings: Findings = { emails: [], total: 0, gaps: [] };
+  for (const mailbox of rest) {
+    const hits = await askProvider(account, mailbox, query, window).catch((error) => {
+      // One of several may have been deleted since they were listed.
+      if (rest.length > 1 && isFailure(error, "mailbox_not_found")) return { refs: [], total: 0, gaps: [] };
+      throw error;
+    });
+    findings.emails.push(...(await fetchEmails(account, hits.refs, depth)));
+    findings.total += hits.total;
+    findings.gaps.push(...hits.gaps);
+  }
+  return findings;
+}
+
+function fromIndex(parts: Part[], mailboxesOf: (part: Part) => Mailbox[], page: Page): Findings {
+  const scopes = parts.map((part) => part.scope(mailboxesOf(part))).filter((scope) => scope.mailboxes.length > 0);
+  const found = scopes.length > 0 ? parts[0]?.account.mailIndex.search(scopes, page) : undefined;
+  return { emails: [], total: 0, ...found, gaps: [] };
+}
+
+/** What the index does not cover. If the provider fails, what the index has is still offered, and marked as partial. */
+async function remainder(part: Part, window: Window, depth: Depth): Promise<Findings & { failure?: Failure }> {
+  const { account } = part;
+  const fallback = () => fromIndex(account.index === "off" ? [] : [part], ({ rest }) => rest, window);
+  try {
+    const hurry = account.index === "full" && needsText(part.query) && fallback().total > 0;
+    const search = () => fromProvider(part, window, depth);
+    return await (hurry ? impatiently(account, search) : search());
+  } catch (error) {
+    const failure = toFailure(error);
+    const stale = isFailure(failure, "timeout", "connection_failed") ? fallback() : { emails: [], total: 0 };
+    const effect = stale.total > 0 ? "answered from its index, which may be behind" : "was not searched";
+    return { ...stale, failure, gaps: [`Account ${account.name} ${effect}: ${failure.message}`] };
+  }
+}
+
+/** One page of matches, from the index where it can answer and from the provider elsewhere. */
+export async function findEmails(searches: Search[], page: Page, depth?: Depth): Promise<Findings> {
+  const parts = await Promise.all(searches.map(divide));
+  const open = parts.filter(({ rest }) => rest.length > 0);
+  if (open.length === 0) return fromIndex(parts, ({ indexed }) => indexed, page);
+
+  // Providers do not rank, so a mixed answer goes by date. Several sources must each give all that precedes the page.
+  const order = page.order === "oldest" ? "oldest" : "newest";
+  const alone = parts.flatMap(({ indexed, rest }) => [...indexed, ...rest]).length === 1;
+  const window: Window = alone ? { ...page, order } : { order, offset: 0, limit: page.offset + page.limit };
+  const fetched = await Promise.all(
+    open.map((part) => remainder(part, window, depth ?? (needsText(part.query) ? "text" : "snippet"))),
+  );
+  const sources = [fromIndex(parts, ({ indexed }) => indexed, window), ...fetched];
+  const total = sources.reduce((sum, source) => sum + source.total, 0);
+  const failure = fetched.find((source) => source.failure)?.failure;
+  if (failure && total === 0 && fetched.filter((source) => source.failure).length === parts.length) throw failure;
+
+  const merged = [...new Map(sources.flatMap(({ emails }) => emails).map((email) => [email.emailId, email])).values()];
+  if (!alone) merged.sort((a, b) => (order === "newest" ? dateOf(b) - dateOf(a) : dateOf(a) - dateOf(b)));
+  return {
+    emails: alone ? merged : merged.slice(page.offset, window.limit),
+    total,
+    gaps: sources.flatMap(({ gaps }) => gaps),
+  };
+}
+
+/** The ids of all matches, or null if there are more than `most`. Nothing stale stands in for the provider here, since a change will follow. */
+export async function findIds(search: Search, most: number): Promise<{ ids: string[]; gaps: string[] } | null> {
+  const limit = most + 1;
+  const { account, query, scope, indexed, rest } = await divide(search);
+  const ids = new Set(indexed.length > 0 ? account.mailIndex.matchingIds(scope(indexed), limit) : []);
+  const gaps: string[] = [];
+  for (const mailbox of rest) {
+    const hits = await askProvider(account, mailbox, query, { order: "newest", offset: 0, limit });
+    gaps.push(...hits.gaps);
+    if (ids.size + hits.total > most) return null;
+    const known = hits.refs.map((ref) => account.state.ids.at(account.key, ref)?.emailId);
+    const fresh = await fetchEmails(
+      account,
+      hits.refs.filter((_, i) => !known[i]),
+      "headers",
+    );
+    for (const id of [...known, ...fresh.map(({ emailId }) => emailId)]) if (id) ids.add(id);
+  }
+  return ids.size > most ? null : { ids: [...ids], gaps };
+}

@@ -1,0 +1,60 @@
+import type { Mailbox } from "../../backends/backend.ts";
+import { type Failure, isFailure, toFailure } from "../../failure.ts";
+import { EVERYTHING, mapTerms, NOTHING, type Query, termsOf } from "../../mail/query/query.ts";
+import type { Account } from "../account.ts";
+import { everydayIn, findMailbox, mailboxesOf, mailboxNamed, noSuchMailbox, storesIn } from "../mailboxes.ts";
+import { keywordOf } from "../tags.ts";
+import type { Search } from "./find.ts";
+
+const ANYWHERE = /^(anywhere|all)$/i;
+
+const mailboxNamesIn = (query: Query) => termsOf(query).flatMap((term) => (term.kind === "mailbox" ? [term.name] : []));
+
+/** The `in:` terms that select mail, as opposed to those that exclude it. */
+function selecting(query: Query): string[] {
+  if (query.kind === "and" || query.kind === "or") return query.terms.flatMap(selecting);
+  return query.kind === "mailbox" ? [query.name] : [];
+}
+
+/**
+ * Turns a query as typed into one account's search, with its own names for mailboxes and tags. It looks in `mailbox`,
+ * else where the query's `in:` says, else in `usual`, else everywhere but Trash and Junk.
+ */
+export async function planSearch(account: Account, typed: Query, mailbox?: string, usual?: string): Promise<Search> {
+  const all = await mailboxesOf(account);
+  const found = new Map<string, Mailbox | undefined>();
+  for (const name of new Set(mailboxNamesIn(typed))) found.set(name, await findMailbox(account, name));
+  const query = mapTerms(typed, (term) => {
+    if (term.kind === "flag") return { ...term, flag: keywordOf(account, term.flag) };
+    if (term.kind !== "mailbox") return term;
+    const name = found.get(term.name)?.name;
+    if (name) return { ...term, name };
+    return ANYWHERE.test(term.name) ? EVERYTHING : NOTHING;
+  });
+
+  const selected = selecting(typed);
+  if (selected.length > 0 && selected.every((name) => !found.get(name) && !ANYWHERE.test(name))) {
+    throw noSuchMailbox(account, selected[0] ?? "", all);
+  }
+  const required = (query.kind === "and" ? query.terms : [query]).find((term) => term.kind === "mailbox")?.name;
+  const one = mailbox ?? required ?? (selected.length === 0 ? usual : undefined);
+  if (one !== undefined) return { account, query, mailboxes: [await mailboxNamed(account, one)], named: true };
+  return { account, query, mailboxes: selected.length > 0 ? storesIn(all) : everydayIn(all), named: false };
+}
+
+/** Plans for several accounts. One that cannot be reached becomes a gap, and one that lacks the mailbox is left out. */
+export async function planSearches(accounts: Account[], typed: Query, mailbox?: string) {
+  const gaps: string[] = [];
+  const failures: Failure[] = [];
+  const plans = await Promise.allSettled(accounts.map((account) => planSearch(account, typed, mailbox)));
+  for (const [i, plan] of plans.entries()) {
+    if (plan.status === "fulfilled") continue;
+    const failure = toFailure(plan.reason);
+    failures.push(failure);
+    if (failure.code !== "mailbox_not_found")
+      gaps.push(`Account ${accounts[i]?.name} was not searched: ${failure.message}`);
+  }
+  const searches = plans.flatMap((plan) => (plan.status === "fulfilled" ? [plan.value] : []));
+  if (searches.length === 0) throw failures.find((each) => !isFailure(each, "mailbox_not_found")) ?? failures[0];
+  return { searches, gaps };
+}

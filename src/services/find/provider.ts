@@ -1,0 +1,82 @@
+import type { Depth, Mailbox, Window } from "../../backends/backend.ts";
+import { batches } from "../../batches.ts";
+import type { Email, Ref, Stored } from "../../mail/email.ts";
+import { matches } from "../../mail/query/matches.ts";
+import { EVERYTHING, isNothing, mapTerms, NOTHING, needsText, type Query } from "../../mail/query/query.ts";
+import { identify } from "../../sync/identify.ts";
+import type { Account } from "../account.ts";
+import { mailboxesOf } from "../mailboxes.ts";
+
+export interface Hits {
+  refs: Ref[];
+  total: number;
+  /** Sentences on what was not looked at. */
+  gaps: string[];
+}
+
+const BATCH = 200;
+/** Once the page is full, how many more of a provider's guesses are downloaded just to count them. */
+const CHECKED_FOR_A_TOTAL = 2_000;
+const CHECKING_TIME_MS = 25_000;
+
+/** Messages that left meanwhile are dropped. Any other failure is thrown, so that it cannot look like "no mail". */
+async function fetchStored(account: Account, refs: Ref[], depth: Depth): Promise<Stored[]> {
+  return (await account.reader.fetch(refs, depth)).flatMap((outcome) => {
+    if (outcome.ok) return [outcome.value];
+    if (outcome.failure.code === "not_found") return [];
+    throw outcome.failure;
+  });
+}
+
+export async function fetchEmails(account: Account, refs: Ref[], depth: Depth): Promise<Email[]> {
+  const emails: Email[] = [];
+  for (const batch of batches(refs, BATCH)) {
+    emails.push(
+      ...(await identify(account.state, account.key, account.reader, await fetchStored(account, batch, depth))),
+    );
+  }
+  return emails;
+}
+
+/** Without labels, being in one mailbox rules out all others, and the provider need not hear of them. */
+async function within(account: Account, mailbox: Mailbox, query: Query): Promise<Query> {
+  const labelled = (await mailboxesOf(account)).some(({ kind }) => kind === "label");
+  return mapTerms(query, (term) => {
+    if (term.kind !== "mailbox") return term;
+    if (term.name === mailbox.name) return EVERYTHING;
+    return labelled ? term : NOTHING;
+  });
+}
+
+/** The provider's own search of one mailbox, with its guesses checked so that it means what the index means. */
+export async function askProvider(account: Account, mailbox: Mailbox, asked: Query, window: Window): Promise<Hits> {
+  const query = await within(account, mailbox, asked);
+  if (isNothing(query)) return { refs: [], total: 0, gaps: [] };
+  const found = await account.reader.find(mailbox.name, query, window);
+  const gaps = found.gap ? [found.gap] : [];
+  if (found.exact) return { refs: found.refs, total: found.total, gaps };
+
+  const end = window.offset + window.limit;
+  const deadline = Date.now() + CHECKING_TIME_MS;
+  const enough = account.reader.capabilities.local ? Number.POSITIVE_INFINITY : CHECKED_FOR_A_TOTAL;
+  const refs: Ref[] = [];
+  let checked = 0;
+  for (const batch of batches(found.refs, BATCH)) {
+    if (Date.now() > deadline || (refs.length > end && checked >= enough)) {
+      gaps.push(
+        `Only the ${window.order} part of ${mailbox.name} in account ${account.name} was searched, so the total may be higher. Narrow the search, or let the index finish.`,
+      );
+      break;
+    }
+    const fetched = await fetchStored(account, batch, needsText(query) ? "text" : "headers");
+    refs.push(...fetched.filter((stored) => matches(query, stored)).map(({ ref }) => ref));
+    checked += batch.length;
+  }
+  return { refs: refs.slice(window.offset, end), total: refs.length, gaps };
+}
+
+/** All of a few matches, straight from the provider, whether or not `allowed_senders` shows them. */
+export async function lookUp(account: Account, mailbox: Mailbox, query: Query, depth: Depth): Promise<Email[]> {
+  const { refs } = await askProvider(account, mailbox, query, { order: "newest", offset: 0, limit: 1_000 });
+  return fetchEmails(account, refs, depth);
+}

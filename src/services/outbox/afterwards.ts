@@ -1,0 +1,61 @@
+import { createHash } from "node:crypto";
+import { isFailure, toFailure } from "../../failure.ts";
+import { ANSWERED } from "../../mail/email.ts";
+import type { Mailroom } from "../account.ts";
+import { eraseOwn } from "../changes/erase.ts";
+import { flagging } from "../changes/flags.ts";
+import { change } from "../changes/gate.ts";
+import { readWhole, resolveId } from "../resolve.ts";
+import type { Delivery } from "./delivery.ts";
+
+/** What follows a send. Plain data, since held mail carries it until it is approved. */
+export interface Afterwards {
+  /** The email_id or Message-ID to mark as answered. */
+  answers?: string;
+  /** The draft that this sends, and a hash of the bytes it had. */
+  draft?: { emailId: string; sha256: string };
+}
+
+export const sha256 = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
+
+async function markAnswered(room: Mailroom, id: string): Promise<string[]> {
+  try {
+    const { account, emailId } = await resolveId(room, id, {});
+    const { failed } = await change(account, [emailId], flagging(account, { add: [ANSWERED], remove: [] }, true));
+    if (failed[0]) throw failed[0].failure;
+    return [];
+  } catch (error) {
+    // A draft may answer mail that is not here, and where the flag cannot be set the provider's own reply sets it.
+    return isFailure(error, "not_found", "unsupported")
+      ? []
+      : [`The original could not be marked as answered (${toFailure(error).reason}).`];
+  }
+}
+
+async function removeDraft(
+  room: Mailroom,
+  draft: NonNullable<Afterwards["draft"]>,
+  delivery: Delivery,
+): Promise<string[]> {
+  if (delivery.status !== "sent") return ["The draft was kept, since not every recipient got it."];
+  try {
+    const { account, email, raw } = await readWhole(room, draft.emailId, {});
+    if (sha256(raw) !== draft.sha256)
+      return ["The draft was kept, since it has been changed after this version of it."];
+    const failure = await eraseOwn(account, email);
+    if (failure) throw failure;
+    return [];
+  } catch (error) {
+    return isFailure(error, "not_found")
+      ? []
+      : [`The draft could not be removed (${toFailure(error).reason}). Do not send it again.`];
+  }
+}
+
+/** Runs once the provider has accepted the message. Nothing here can fail the send: it answers with warnings. */
+export async function followUp(room: Mailroom, { answers, draft }: Afterwards, delivery: Delivery): Promise<string[]> {
+  return [
+    ...(draft ? await removeDraft(room, draft, delivery) : []),
+    ...(answers ? await markAnswered(room, answers) : []),
+  ];
+}

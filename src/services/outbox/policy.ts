@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import { Failure } from "../../failure.ts";
+import { matchesAny } from "../../mail/address.ts";
+import { type Draft, recipientsOf } from "../../mail/draft.ts";
+import type { Account } from "../account.ts";
+
+const DUPLICATE_WINDOW_MS = 10 * 60_000;
+const HOUR_MS = 3_600_000;
+
+export function modeObjection(account: Account): Failure | undefined {
+  const { name, mode } = account;
+  if (mode === "read") {
+    return new Failure(
+      "not_allowed",
+      `Account ${name} is in read mode, so it cannot send`,
+      "Its owner can change `mode` in the config",
+    );
+  }
+  const instead = "Use save_as_draft or create_draft, and let the owner send it";
+  if (mode === "draft")
+    return new Failure("not_allowed", `Account ${name} is in draft mode, so it cannot send`, instead);
+  if (!account.canSend)
+    return new Failure("unsupported", `Account ${name} has no \`smtp\` table, so it cannot send`, instead);
+  return undefined;
+}
+
+/** Why this account may not send this message, whatever was sent before. */
+export function objectionTo(account: Account, draft: Draft): Failure | undefined {
+  const byMode = modeObjection(account);
+  if (byMode) return byMode;
+  const recipients = recipientsOf(draft);
+  if (recipients.length === 0)
+    return new Failure("invalid_argument", "The message has no recipient", "Name at least one");
+  const { allowedRecipients } = account;
+  const outside = allowedRecipients ? recipients.filter((address) => !matchesAny(address, allowedRecipients)) : [];
+  if (outside.length === 0) return undefined;
+  return new Failure(
+    "recipient_not_allowed",
+    `Account ${account.name} may not write to ${outside.join(", ")}, so nothing was sent to anyone`,
+    "Leave them out; the owner can change `allowed_recipients` in the config",
+  );
+}
+
+/** Equal for the same sender, envelope recipients, subject, text and files, however they were composed. */
+export function fingerprintOf(draft: Draft): string {
+  const sha = (content: Buffer | string) => createHash("sha256").update(content).digest("hex");
+  const plain = (text: string | null) => text?.replaceAll("\r", "").trim();
+  return sha(
+    JSON.stringify([
+      draft.from.address.toLowerCase(),
+      recipientsOf(draft)
+        .map((address) => address.toLowerCase())
+        .sort(),
+      draft.subject.trim(),
+      plain(draft.html ?? draft.text),
+      draft.attachments.map(({ name, content }) => `${name} ${sha(content)}`).sort(),
+    ]),
+  );
+}
+
+export function assertNotDuplicate(account: Account, fingerprint: string): void {
+  const twin = account.state.sends.twin(fingerprint, Date.now() - DUPLICATE_WINDOW_MS);
+  if (!twin) return;
+  const again = "Pass send_again=true only if the user wants a second copy";
+  if (twin.status === "held") {
+    throw new Failure(
+      "duplicate_send",
+      "The same message is already held for approval",
+      `The owner can run \`postwright approve ${twin.id}\`. ${again}`,
+    );
+  }
+  const what =
+    twin.status === "sending"
+      ? "is being sent now"
+      : `ended as ${twin.status} at ${new Date(twin.updated).toISOString()}`;
+  throw new Failure("duplicate_send", `The same message ${what}`, again);
+}
+
+export function assertUnderRate(account: Account): void {
+  const started = account.state.sends.startedSince(account.key, Date.now() - HOUR_MS);
+  if (started.length < account.maxSendsPerHour) return;
+  const free = (started[started.length - account.maxSendsPerHour] ?? Date.now()) + HOUR_MS;
+  throw new Failure(
+    "rate_limited",
+    `Account ${account.name} has reached its limit of ${account.maxSendsPerHour} sends an hour (max_sends_per_hour)`,
+    `Try again after ${new Date(free).toISOString()}`,
+  );
+}

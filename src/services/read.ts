@@ -1,0 +1,119 @@
+import type { Depth, Outcome } from "../backends/backend.ts";
+import { Failure, isFailure } from "../failure.ts";
+import { DRAFT, type Email, hasFlag, type Placement, type Ref, sameRef } from "../mail/email.ts";
+import type { IdRecord } from "../store/state/ids.ts";
+import { identify } from "../sync/identify.ts";
+import type { Account } from "./account.ts";
+import { relocate } from "./relocate.ts";
+import { hidesMail, visibilityOf } from "./visibility.ts";
+
+/** The same words for an id that never was, one whose message is gone, and one that `allowed_senders` hides. */
+export function noSuchMessage(id: string): Failure {
+  return new Failure(
+    "not_found",
+    `There is no message ${id.slice(0, 200)}`,
+    "List or search again for its current email_id",
+  );
+}
+
+const refOf = ({ mailbox, key }: IdRecord): Ref => ({ mailbox, key });
+
+/** Undefined for a message that is not at its recorded place. */
+type Attempt<T> = (records: IdRecord[]) => Promise<(Outcome<T> | undefined)[]>;
+
+/** Tries each id where it was last seen, and those that have left once more where they are now. */
+async function following<T>(account: Account, emailIds: string[], attempt: Attempt<T>): Promise<Outcome<T>[]> {
+  const outcomes = new Map<string, Outcome<T>>();
+  const recordOf = (id: string) => account.state.ids.get(id);
+  const tryOnce = async (ids: string[]) => {
+    const here = ids.flatMap((id) => {
+      const record = recordOf(id);
+      return record ? [{ id, record }] : [];
+    });
+    const present = here.filter(({ record }) => record.present);
+    const results = present.length > 0 ? await attempt(present.map(({ record }) => record)) : [];
+    present.forEach(({ id }, i) => {
+      if (results[i]) outcomes.set(id, results[i]);
+    });
+    return here.filter(({ id }) => !outcomes.has(id));
+  };
+  const lost = await tryOnce([...new Set(emailIds)]);
+  if (lost.length > 0) {
+    await relocate(
+      account,
+      lost.map(({ record }) => record),
+    );
+    await tryOnce(lost.map(({ id }) => id));
+  }
+  return emailIds.map((id) => outcomes.get(id) ?? { ok: false, failure: noSuchMessage(id) });
+}
+
+async function fromProvider(account: Account, records: IdRecord[], depth: Depth) {
+  const fetched = await account.reader.fetch(records.map(refOf), depth);
+  const stored = fetched.flatMap((outcome) => (outcome.ok ? [outcome.value] : []));
+  const emails = await identify(account.state, account.key, account.reader, stored);
+  const byId = new Map(emails.map((email) => [email.emailId, email]));
+  return records.map(({ emailId }, i): Outcome<Email> | undefined => {
+    const outcome = fetched[i];
+    if (outcome?.ok === false && !isFailure(outcome.failure, "not_found", "mailbox_not_found")) return outcome;
+    const value = byId.get(emailId);
+    return value && { ok: true, value };
+  });
+}
+
+/** The index supplies the text, and one exchange with the provider proves the message is still there. */
+async function fromIndexOrProvider(account: Account, records: IdRecord[], depth: Depth) {
+  const indexed = new Map(
+    (account.index === "off" ? [] : account.mailIndex.get(records.map(({ emailId }) => emailId))).map((e) => [
+      e.emailId,
+      e,
+    ]),
+  );
+  const usable = (record: IdRecord) => {
+    const email = indexed.get(record.emailId);
+    // Some providers edit a draft in place.
+    if (!email || !sameRef(email.ref, record) || hasFlag(email.flags, DRAFT)) return undefined;
+    return depth === "headers" || email.message.extent === "whole" ? email : undefined;
+  };
+  const known = account.reader.capabilities.local ? [] : records.flatMap((record) => usable(record) ?? []);
+  const knownIds = new Set(known.map(({ emailId }) => emailId));
+  const unknown = records.filter(({ emailId }) => !knownIds.has(emailId));
+  const [placements, fetched] = await Promise.all([
+    known.length > 0 ? account.reader.stat(known.map(({ ref }) => ref)) : [],
+    unknown.length > 0 ? fromProvider(account, unknown, depth) : [],
+  ]);
+  const outcomes = new Map<string, Outcome<Email> | undefined>();
+  known.forEach((email, i) => {
+    outcomes.set(email.emailId, placements[i] ? { ok: true, value: { ...email, ...placements[i] } } : undefined);
+  });
+  unknown.forEach(({ emailId }, i) => {
+    const outcome = fetched[i];
+    // Only the index knows of threads that a later message joined.
+    const threadId = indexed.get(emailId)?.threadId;
+    outcomes.set(emailId, outcome?.ok && threadId ? { ok: true, value: { ...outcome.value, threadId } } : outcome);
+  });
+  return records.map(({ emailId }) => outcomes.get(emailId));
+}
+
+export async function readEmails(account: Account, emailIds: string[], depth: Depth): Promise<Outcome<Email>[]> {
+  const visible = await visibilityOf(account);
+  const outcomes = await following(account, emailIds, (records) => fromIndexOrProvider(account, records, depth));
+  return outcomes.map((outcome, i) => {
+    const hidden = outcome.ok ? !visible(outcome.value) : hidesMail(account) && outcome.failure.code !== "timeout";
+    return hidden ? { ok: false, failure: noSuchMessage(emailIds[i] ?? "") } : outcome;
+  });
+}
+
+/** Where these messages stand now. It reads no more of them than `allowed_senders` requires. */
+export function placementsOf(account: Account, emailIds: string[]): Promise<Outcome<Placement>[]> {
+  if (hidesMail(account)) return readEmails(account, emailIds, "headers");
+  return following(account, emailIds, async (records) =>
+    (await account.reader.stat(records.map(refOf))).map((value) => (value ? { ok: true, value } : undefined)),
+  );
+}
+
+export function unwrap<T>(outcome: Outcome<T> | undefined): T {
+  if (!outcome) throw new Error("A batch call answered for fewer items than it was given");
+  if (!outcome.ok) throw outcome.failure;
+  return outcome.value;
+}

@@ -1,0 +1,66 @@
+import type { Mailbox } from "../backends/backend.ts";
+import { batches } from "../batches.ts";
+import { isFailure } from "../failure.ts";
+import { type Email, sameRef } from "../mail/email.ts";
+import { and, or, type Query } from "../mail/query/query.ts";
+import type { IdRecord } from "../store/state/ids.ts";
+import { marksOf } from "../sync/identify.ts";
+import type { Account } from "./account.ts";
+import { lookUp } from "./find/provider.ts";
+import { storesIn } from "./mailboxes.ts";
+
+const LIKELY_FIRST = ["archive", "trash", "inbox", "junk", "sent"];
+const rank = ({ role }: Mailbox) => (role && LIKELY_FIRST.includes(role) ? LIKELY_FIRST.indexOf(role) : 9);
+
+function queryFor({ messageId, date }: IdRecord): Query {
+  if (messageId) return { kind: "messageId", id: messageId };
+  return and({ kind: "after", time: date - 1000 }, { kind: "before", time: date + 1000 });
+}
+
+/** Gives an id to a new version of its draft. */
+export function adopt(account: Account, emailId: string, version: Email): Email {
+  const { ids } = account.state;
+  const email = { ...version, emailId };
+  const alias = account.state.transaction(() => {
+    ids.remark(emailId, marksOf(version));
+    return ids.place(account.key, emailId, version.ref);
+  });
+  account.mirror.removed(alias ? [alias, emailId] : [emailId]);
+  account.mirror.added([email]);
+  return email;
+}
+
+/**
+ * Looks through the account for messages that are no longer where their ids say. Seeing one is enough: `identify`
+ * then moves its id. A mail program saves a draft by replacing it, so in Drafts the Message-ID alone carries the id on.
+ */
+export async function relocate(account: Account, records: IdRecord[]): Promise<void> {
+  const { ids } = account.state;
+  const isLost = (record: IdRecord) => ids.get(record.emailId)?.present === 0;
+  ids.vanished(
+    account.key,
+    records.filter((record) => {
+      const now = ids.get(record.emailId);
+      return now?.present && sameRef(now, record);
+    }),
+  );
+  if (!records.some(isLost)) return;
+
+  const mailboxes = await account.reader.mailboxes({ fresh: true });
+  const drafts = mailboxes.find(({ role }) => role === "drafts")?.name ?? "";
+  const seen: Email[] = [];
+  for (const mailbox of storesIn(mailboxes).sort((a, b) => rank(a) - rank(b))) {
+    for (const batch of batches(records.filter(isLost), 25)) {
+      const depth = batch.some(({ digest }) => digest) ? "text" : "headers";
+      const found = await lookUp(account, mailbox, or(...batch.map(queryFor)), depth).catch((error) => {
+        if (isFailure(error, "mailbox_not_found")) return [];
+        throw error;
+      });
+      seen.push(...found.filter((email) => email.mailboxes.includes(drafts)));
+    }
+  }
+  for (const record of records.filter((each) => each.draft && each.messageId && isLost(each))) {
+    const [version, ...others] = seen.filter(({ message }) => message.messageId === record.messageId);
+    if (version && others.length === 0) adopt(account, record.emailId, version);
+  }
+}

@@ -1,0 +1,23 @@
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+
+const KEPT_FOR_MS = 24 * 3_600_000;
+
+/** Puts a result that is too large for a response into a private file, and clears out old ones. */
+export async function spill(dataDir: string, json: string) {
+  const folder = join(dataDir, "results");
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  for (const name of await readdir(folder)) {
+    const old = await stat(join(folder, name)).catch(() => undefined);
+    if (old && Date.now() - old.mtimeMs > KEPT_FOR_MS) await rm(join(folder, name), { force: true });
+  }
+  const path = join(folder, `${randomUUID()}.json`);
+  await writeFile(path, json, { mode: 0o600, flag: "wx" });
+  return {
+    path,
+    bytes: Buffer.byteLength(json),
+    sha256: createHash("sha256").update(json).digest("hex"),
+    lifetime: "At least 24 hours",
+  };
+}

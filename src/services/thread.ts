@@ -1,0 +1,83 @@
+import { batches } from "../batches.ts";
+import { dateOf, type Email } from "../mail/email.ts";
+import { or, type Query } from "../mail/query/query.ts";
+import { threadLinks } from "../mail/thread-id.ts";
+import type { Account } from "./account.ts";
+import { findEmails } from "./find/find.ts";
+import { mailboxesOf, storesIn } from "./mailboxes.ts";
+import { readEmails, unwrap } from "./read.ts";
+import { contentKey } from "./resolve.ts";
+import { visibilityOf } from "./visibility.ts";
+
+const MOST_FROM_A_PROVIDER = 500;
+const MOST_ROUNDS = 25;
+
+async function fromIndex(account: Account, emailId: string): Promise<Email[] | undefined> {
+  const stores = storesIn(await mailboxesOf(account));
+  const covered = await account.mirror.covered(stores, { text: false, named: false });
+  const [anchor] = covered.size === stores.length ? account.mailIndex.get([emailId]) : [];
+  const visible = await visibilityOf(account);
+  return anchor && visible(anchor) ? account.mailIndex.thread(account.key, anchor.threadId).filter(visible) : undefined;
+}
+
+/** Follows Message-IDs outwards until no new one turns up, since some programs name only the parent. */
+async function byFollowingLinks(account: Account, emailId: string): Promise<{ emails: Email[]; gaps: string[] }> {
+  const anchor = unwrap((await readEmails(account, [emailId], "text"))[0]);
+  const mailboxes = storesIn(await mailboxesOf(account));
+  const found = new Map([[anchor.emailId, anchor]]);
+  const asked = new Set<string>();
+  const gaps = new Set<string>();
+  for (let round = 0; ; round++) {
+    const links = [...new Set([...found.values()].flatMap(({ message }) => threadLinks(message)))].filter(
+      (id) => !asked.has(id),
+    );
+    if (links.length === 0) break;
+    if (round === MOST_ROUNDS || found.size >= MOST_FROM_A_PROVIDER || asked.size >= 2 * MOST_FROM_A_PROVIDER) {
+      gaps.add("This conversation is too long to follow whole without a complete index, so some of it is missing.");
+      break;
+    }
+    for (const batch of batches(links.slice(0, MOST_FROM_A_PROVIDER), 20)) {
+      const query = or(
+        ...batch.flatMap((id): Query[] => [
+          { kind: "messageId", id },
+          { kind: "references", id },
+        ]),
+      );
+      const page = { order: "oldest", offset: 0, limit: MOST_FROM_A_PROVIDER } as const;
+      const result = await findEmails([{ account, mailboxes, query, named: false }], page, "headers");
+      for (const email of result.emails) if (!found.has(email.emailId)) found.set(email.emailId, email);
+      for (const gap of result.gaps) gaps.add(gap);
+      for (const id of batch) asked.add(id);
+    }
+  }
+  const emails = [...found.values()].sort((a, b) => dateOf(a) - dateOf(b));
+  return {
+    emails: emails.map((email) => ({ ...email, threadId: emails[0]?.threadId ?? email.threadId })),
+    gaps: [...gaps],
+  };
+}
+
+/** A conversation from every mailbox, oldest first, with its text. A message that is in two places stands once. */
+export async function readThread(account: Account, emailId: string): Promise<{ emails: Email[]; gaps: string[] }> {
+  const indexed = await fromIndex(account, emailId);
+  const { emails, gaps } = indexed
+    ? { emails: indexed, gaps: [] as string[] }
+    : await byFollowingLinks(account, emailId);
+  const bare = emails.filter(({ message }) => message.extent !== "whole").map((email) => email.emailId);
+  const read = new Map(
+    (bare.length > 0 ? await readEmails(account, bare, "text") : []).map((outcome, i) => [bare[i], outcome]),
+  );
+  const unique = new Map<string, Email>();
+  for (const listed of emails) {
+    const outcome = read.get(listed.emailId);
+    if (outcome?.ok === false) {
+      if (outcome.failure.code !== "not_found")
+        gaps.push(`${listed.emailId} could not be read: ${outcome.failure.message}`);
+      continue;
+    }
+    const email = outcome ? { ...outcome.value, threadId: listed.threadId } : listed;
+    const key = contentKey(email);
+    if (!unique.has(key) || email.emailId === emailId) unique.set(key, email);
+  }
+  return { emails: [...unique.values()], gaps };
+}

@@ -1,0 +1,131 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { stringify } from "smol-toml";
+import { packageFile } from "../../src/package.ts";
+import type { World } from "./world.ts";
+
+/** A config and a data folder in a throwaway home. Several servers can share one. */
+export function createSite(accounts: Record<string, object>, top: object = {}, env: Record<string, string> = {}) {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "postwright-site-")));
+  const [config, data, documents, downloads] = ["config.toml", "data", "Documents", "Downloads"].map((name) =>
+    join(home, name),
+  );
+  mkdirSync(documents);
+  const site = {
+    home,
+    config,
+    data,
+    documents,
+    downloads,
+    env: {
+      HOME: home,
+      USERPROFILE: home,
+      POSTWRIGHT_CONFIG: config,
+      POSTWRIGHT_DATA_DIR: data,
+      POSTWRIGHT_KEYCHAIN: "off",
+      ...env,
+    },
+    configure(tables: Record<string, object>, keys: object = top) {
+      writeFileSync(
+        config,
+        stringify({ attachment_dirs: [documents], download_dir: downloads, ...keys, accounts: tables }),
+        { mode: 0o600 },
+      );
+    },
+    remove: () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }),
+  };
+  site.configure(accounts);
+  return site;
+}
+
+export type Site = ReturnType<typeof createSite>;
+
+/** A site whose one account, `work`, is this world. */
+export function siteOn(world: World, account: object = {}, top: object = {}): Site {
+  return createSite({ work: { ...world.account, ...account } }, top, world.env);
+}
+
+export interface SessionOptions {
+  args?: string[];
+  env?: Record<string, string>;
+  /** What runs the program, in place of node and the built file. */
+  command?: string[];
+  protocol?: "old" | "new";
+  /** Makes this a host that can ask its user. */
+  elicit?(request: { message: string }): object | Promise<object>;
+}
+
+/** The built server as a process, behind the official client, which checks each result against its schema. */
+export async function startSession(
+  site: Site,
+  { args = [], env, command, protocol = "old", elicit }: SessionOptions = {},
+) {
+  const [program, ...first] = command ?? [process.execPath, packageFile("dist/postwright.js")];
+  const transport = new StdioClientTransport({
+    command: program,
+    args: [...first, "serve", ...args],
+    env: { ...site.env, ...env },
+    stderr: "pipe",
+  });
+  let log = "";
+  transport.stderr.on("data", (chunk) => {
+    log += chunk;
+  });
+  const client = new Client(
+    { name: "test", version: "1" },
+    {
+      capabilities: elicit ? { elicitation: { form: {} } } : {},
+      ...(protocol === "new" && { versionNegotiation: { mode: { pin: "2026-07-28" } } }),
+    },
+  );
+  if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params));
+  await client.connect(transport);
+  const { tools } = await client.listTools();
+
+  const raw = (name: string, given: object = {}, options?: object) =>
+    client.callTool({ name, arguments: given }, options);
+  const session = {
+    client,
+    tools,
+    pid: transport.pid,
+    log: () => log,
+    raw,
+    /** The result of a call that must succeed. */
+    async call(name: string, given: object = {}, options?: object) {
+      const result = await raw(name, given, options);
+      if (result.isError) throw new Error(`${name}: ${result.content[0].text}\n${log}`);
+      return result.structuredContent;
+    },
+    /** The text of a call that must fail. */
+    async error(name: string, given: object = {}) {
+      const result = await raw(name, given);
+      if (!result.isError) throw new Error(`${name} succeeded: ${result.content[0].text}`);
+      return result.content[0].text;
+    },
+    /** Waits until the message with this subject is listed, and gives its email_id. */
+    idOf: (subject: string, mailbox = "INBOX", account?: string) =>
+      until(async () => {
+        const { emails } = await session.call("list_emails_metadata", { subject, mailbox, account, page_size: 100 });
+        return emails.find((email) => email.subject === subject)?.email_id;
+      }),
+    indexed: () =>
+      until(async () => (await session.call("list_accounts")).accounts.every(({ index }) => index.complete), 80_000),
+    close: () => client.close(),
+  };
+  return session;
+}
+
+export type Session = Awaited<ReturnType<typeof startSession>>;
+
+async function until(probe, timeoutMs = 20_000) {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    const found = await probe();
+    if (found) return found;
+    if (Date.now() > deadline) throw new Error(`Still waiting after ${timeoutMs} ms for ${probe}`);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}
