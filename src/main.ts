@@ -1,8 +1,4 @@
 #!/usr/bin/env node
-import { loadConfig } from "./accounts/load.ts";
-import { serveOverStdio } from "./mcp/stdio.ts";
+import { run } from "./cli/program.ts";
 
-await serveOverStdio(() => loadConfig({ demo: process.argv.includes("--demo") }), {
-  compat: process.argv.includes("--compat"),
-});
-process.exit(0);
+await run(process.argv.slice(2));

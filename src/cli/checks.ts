@@ -1,0 +1,68 @@
+import type { AccountConfig } from "../accounts/config.ts";
+import { connect } from "../accounts/connect/connect.ts";
+import type { Provider } from "../backends/transport.ts";
+import { type Failure, toFailure } from "../failure.ts";
+import { count } from "./output/terminal.ts";
+
+export interface Check {
+  name: string;
+  status: "ok" | "warning" | "failed";
+  detail: string;
+  fix?: string;
+}
+
+export const failedCheck = (name: string, { reason, next }: Failure): Check => ({
+  name,
+  status: "failed",
+  detail: reason,
+  fix: next,
+});
+
+export interface Connections {
+  checks: Check[];
+  /** Sending is not tried once reading has failed: a second wrong password brings a lockout nearer. */
+  failed?: { step: "reading" | "sending"; failure: Failure };
+}
+
+/** Signs in as the tools would, and changes and sends nothing. */
+export async function checkConnections(account: AccountConfig, dataDir: string): Promise<Connections> {
+  const { source } = account;
+  const smtp = "smtp" in source ? source.smtp : undefined;
+  const names = { reading: source.type === "imap" ? "IMAP" : "mail", sending: smtp ? "SMTP" : "sending" };
+  const checks: Check[] = [];
+  let step: "reading" | "sending" = "reading";
+  let provider: Provider | undefined;
+  try {
+    provider = await connect(account, dataDir);
+    const mailboxes = await provider.backend.mailboxes({ fresh: true });
+    const at = source.type === "imap" ? ` at ${source.imap.host}:${source.imap.port}` : "";
+    checks.push({ name: names.reading, status: "ok", detail: count(mailboxes.length, "mailbox", "mailboxes") + at });
+    const [role] = (["sent", "drafts", "trash"] as const).filter((wanted) => !mailboxes.some((m) => m.role === wanted));
+    if (role && account.mode !== "read") {
+      const fix = `Create one, or name it in the account: mailboxes = { ${role} = "NAME" }`;
+      checks.push({ name: "mailboxes", status: "warning", detail: `No ${role} mailbox was found`, fix });
+    }
+
+    step = "sending";
+    const maySend = account.mode === "ask" || account.mode === "send";
+    if (!maySend) checks.push({ name: names.sending, status: "ok", detail: `not used in mode ${account.mode}` });
+    else if (provider.transport) {
+      await provider.transport.check();
+      checks.push({ name: names.sending, status: "ok", detail: smtp ? `ready at ${smtp.host}:${smtp.port}` : "ready" });
+    } else {
+      const fix = 'To send, add smtp = { host = "..." } to the account';
+      checks.push({
+        name: names.sending,
+        status: "warning",
+        detail: "There is no SMTP server, so it cannot send",
+        fix,
+      });
+    }
+    return { checks };
+  } catch (error) {
+    const failure = toFailure(error);
+    return { checks: [...checks, failedCheck(names[step], failure)], failed: { step, failure } };
+  } finally {
+    await provider?.backend.close().catch(() => {});
+  }
+}

@@ -1,0 +1,64 @@
+import { createInterface } from "node:readline";
+import { Failure } from "../../failure.ts";
+import { recipientsOf } from "../../mail/draft.ts";
+import { describeForApproval } from "../../services/outbox/held.ts";
+import type { HeldMail } from "../../services/outbox/outbox.ts";
+import { currentConfig, withApp } from "../config.ts";
+import { cancelled } from "../dialogue.ts";
+import { EXIT, exitCodeOfResult } from "../exit.ts";
+import { resultLines } from "../output/result.ts";
+import { atTerminal, bold, count, dim, localTime, oneLine, print, printable } from "../output/terminal.ts";
+
+export async function approve(id: string | undefined, flags: { demo: boolean }): Promise<number> {
+  if (!atTerminal()) {
+    const reason = "Only a person at a terminal can approve mail, and this is a pipe or a script";
+    throw new Failure("not_allowed", reason, "Run `postwright approve` in a terminal, or open `postwright ui`");
+  }
+  return withApp(currentConfig(flags.demo), async ({ outbox }) => {
+    const waiting = id === undefined ? await outbox.held() : [await outbox.show(id)];
+    if (waiting.length === 0) print("No mail is waiting for approval.");
+    let status: number = EXIT.ok;
+    for (const held of waiting) {
+      print(...heldLines(held));
+      if (await saidYes(`Send it to ${count(recipientsOf(held.draft).length, "recipient")}? [y/N] `)) {
+        const { delivery, warnings, failure } = await outbox.approve(held.id);
+        print(...resultLines({ result: failure?.message, delivery, warnings }), "");
+        status = exitCodeOfResult({ delivery }) || status;
+      } else {
+        print(
+          `Not sent. It stays held until ${localTime(held.expires)}; \`postwright reject ${held.id}\` discards it.`,
+          "",
+        );
+        status ||= EXIT.held;
+      }
+    }
+    return status;
+  });
+}
+
+/** The message stands behind a bar, and its recipients are repeated below it, where no long text can push them away. */
+function heldLines({ id, account, created, draft }: HeldMail): string[] {
+  const lines = printable(describeForApproval(draft)).trimEnd().split("\n");
+  const files = draft.attachments.map(({ name }) => name);
+  return [
+    bold(`${id}, held for ${oneLine(account)} since ${localTime(created)}`),
+    ...lines.map((line) => `${dim("│")} ${line}`),
+    `${bold("Goes to:")} ${oneLine(recipientsOf(draft).join(", "))}`,
+    ...(files.length > 0 ? [`${bold("With:")} ${oneLine(files.join(", "))}`] : []),
+  ];
+}
+
+function saidYes(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  return new Promise<boolean>((resolve, reject) => {
+    terminal.once("close", () => reject(cancelled()));
+    terminal.question(question, (answer) => resolve(/^y(es)?$/i.test(answer.trim())));
+  }).finally(() => terminal.close());
+}
+
+export function reject(id: string, flags: { demo: boolean }): Promise<void> {
+  return withApp(currentConfig(flags.demo), async ({ outbox }) => {
+    outbox.reject(id);
+    print(`Discarded ${oneLine(id)}. Nothing was sent.`);
+  });
+}

@@ -1,0 +1,92 @@
+import type { Config } from "../../accounts/config.ts";
+import { readAccount } from "../../accounts/file/account.ts";
+import { withTable } from "../../accounts/file/edit.ts";
+import { Table } from "../../accounts/file/table.ts";
+import { readConfigText } from "../../accounts/file/toml.ts";
+import { loadConfig, parseConfig } from "../../accounts/load.ts";
+import { Failure } from "../../failure.ts";
+import { replaceFile } from "../../replace-file.ts";
+import { borrowedAccounts } from "../config.ts";
+import { type Dialogue, openDialogue } from "../dialogue.ts";
+import { type Host, hostNamed, isOnThisComputer, knownHosts } from "../hosts/hosts.ts";
+import { atTerminal } from "../output/terminal.ts";
+import { chooseMode, chooseName, describeAccount } from "../setup/describe.ts";
+import type { Entry, SetupFlags } from "../setup/flags.ts";
+import { importAccounts } from "../setup/import.ts";
+import { proveAccount } from "../setup/prove.ts";
+import { storePasswords } from "../sign-in.ts";
+import { installInto } from "./install.ts";
+
+export async function setup(flags: SetupFlags & { demo: boolean }): Promise<void> {
+  const named = flags.install?.map(hostNamed);
+  const config = loadConfig({ demo: flags.demo });
+  const talk = await openDialogue(atTerminal() && !flags.passwordStdin && !flags.yes, "Postwright setup");
+  if (flags.demo) talk.say("The demo mailbox needs no account.");
+  else if (flags.import) await importAccounts(config, await chooseMode(flags, talk), talk);
+  else {
+    await offerImport(config, flags, talk);
+    await addAccount(loadConfig(), flags, talk);
+  }
+
+  const hosts = named ?? (await offerHosts(talk));
+  for (const host of hosts) talk.say(await installInto(host, flags), "success");
+  const ids = knownHosts().map(({ id }) => id);
+  talk.end(
+    hosts.length > 0
+      ? 'Done. Ask your assistant: "What needs me today?"'
+      : `Done. To connect an assistant: postwright install ${ids.join("|")}`,
+  );
+}
+
+/** A config of our own hides the accounts that were borrowed until now. */
+async function offerImport(config: Config, flags: SetupFlags, talk: Dialogue): Promise<void> {
+  const names = borrowedAccounts(config).join(", ");
+  if (!names) return;
+  talk.say(`Postwright has been using mcp-email-server's accounts (${names}), and stops once it has a config.`, "warn");
+  if (talk.interactive && (await talk.confirm("Copy them over first?", true))) {
+    await importAccounts(config, await chooseMode(flags, talk), talk);
+  }
+}
+
+async function addAccount(config: Config, flags: SetupFlags, talk: Dialogue): Promise<void> {
+  const { type, address, ...where } = await describeAccount(flags, talk);
+  const twin = config.accounts.find((account) => address && account.address.toLowerCase() === address.toLowerCase());
+  if (twin && !flags.account) {
+    const next = `Run \`postwright login ${twin.name}\` for a new password, or pass --account NAME to add it once more`;
+    throw new Failure("invalid_argument", `${address} is already the account ${twin.name}`, next);
+  }
+  const name = await chooseName({ type, address }, config, flags, talk);
+  const asksName = flags.name === undefined && type !== "apple-mail";
+  const sender = asksName
+    ? await talk.text({ message: "Your name, as recipients see it", flag: "--name", usual: "" })
+    : flags.name;
+  const mode = await chooseMode(flags, talk);
+
+  const read = (entry: Entry) => readAccount(name, new Table(entry, "The new account"));
+  const described = { type, address, name: sender || undefined, mode, ...where };
+  const { entry, passwords } = await proveAccount(described, { config, flags, talk, read });
+
+  // Read again: the questions took a while, and the file may have been edited meanwhile.
+  const text = withTable(readConfigText(config.path) ?? "", config.path, ["accounts", name], entry);
+  parseConfig(text, config.path);
+  await storePasswords(read(entry), passwords, config.dataDir, talk);
+  await replaceFile(config.path, text);
+  talk.say(`Saved the account ${name} in ${config.path}, in mode ${read(entry).mode}.`, "success");
+  if (flags.passwordEnv) talk.say(`${flags.passwordEnv} must also be set in your MCP host's entry.`, "warn");
+}
+
+async function offerHosts(talk: Dialogue): Promise<Host[]> {
+  if (!talk.interactive) return [];
+  const hosts = knownHosts();
+  const choice = (host: Host) => ({
+    value: host.id,
+    label: host.title,
+    hint: isOnThisComputer(host) ? "found" : undefined,
+  });
+  const id = await talk.choose("Connect it to an assistant?", [
+    ...hosts.filter(isOnThisComputer).map(choice),
+    { value: "later", label: "Not now" },
+    ...hosts.filter((host) => !isOnThisComputer(host)).map(choice),
+  ]);
+  return hosts.filter((host) => host.id === id);
+}

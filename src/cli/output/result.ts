@@ -1,0 +1,63 @@
+import { isTable } from "../../accounts/file/table.ts";
+import { deliveryLines, indented, messageLines, type Row, rowsOf, summaryTable, textOf } from "./mail.ts";
+import { fields, table } from "./table.ts";
+import { bold, columns, dim, oneLine, yellow } from "./terminal.ts";
+
+/** What only repeats the arguments or another field. */
+const UNSAID = ["since", "before", "page", "page_size", "requested_count", "retrieved_count", "sent", "replied"];
+const UNSAID_COLUMNS = ["delimiter", "flags"];
+
+const labelOf = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+
+/** Any tool's result, for a person. It goes by the shape of each field, so a new tool needs nothing here. */
+export function resultLines(result: Row): string[] {
+  const { warnings, warning, ...rest } = result;
+  const lists = Object.values(rest).filter((value) => rowsOf(value).some(isTable)).length;
+  const blocks: string[][] = [];
+  const facts: [string, string][] = [];
+  for (const [key, value] of Object.entries(rest)) {
+    const rows = rowsOf(value).filter(isTable);
+    const heading = lists > 1 || key === "failed" ? [bold(labelOf(key))] : [];
+    if (UNSAID.includes(key) || (key === "complete" && value === true)) continue;
+    if (rows.length > 0) blocks.push([...heading, ...listLines(rows)]);
+    else if (key === "delivery" && isTable(value)) blocks.push(deliveryLines(value));
+    else if (key === "preview" && isTable(value))
+      blocks.push(messageLines(value), [yellow("A preview: nothing was sent.")]);
+    else if (key === "text") blocks.push(indented(textOf(value)));
+    else if (key === "result" && typeof value === "string") blocks.unshift([oneLine(value)]);
+    else if (key === "total" && typeof value === "number") blocks.push([dim(tally(result, value))]);
+    else if (value !== false || key === "complete" || key === "quoted_original")
+      facts.push([labelOf(key), textOf(value)]);
+  }
+  const notes = [warnings, warning].flat().filter(Boolean);
+  const said = [...blocks, fields(facts), notes.map((note) => yellow(`Warning: ${oneLine(textOf(note))}`))];
+  const lines = said
+    .filter((block) => block.length > 0)
+    .flatMap((block, index) => (index > 0 ? ["", ...block] : block));
+  return lines.length > 0 ? lines : [dim("Nothing found.")];
+}
+
+function tally({ emails, page, page_size }: Row, total: number): string {
+  if (total === 0) return "No messages.";
+  const pages = typeof page_size === "number" ? Math.ceil(total / page_size) : 1;
+  return `${rowsOf(emails).length} of ${total.toLocaleString("en")}${pages > 1 ? `, page ${page} of ${pages}` : ""}`;
+}
+
+function listLines(rows: Row[]): string[] {
+  if (rows.some((row) => "body" in row)) {
+    const rule = ["", dim("─".repeat(Math.min(columns(), 80)))];
+    return rows.flatMap((row, index) => [...(index > 0 ? rule : []), ...messageLines(row)]);
+  }
+  if (rows.every((row) => "email_id" in row && "sender" in row)) return summaryTable(rows);
+  const keys = [...new Set(rows.flatMap(Object.keys))].filter((key) => !UNSAID_COLUMNS.includes(key));
+  return table(
+    rows,
+    keys.map((key) => ({
+      title: labelOf(key).toUpperCase(),
+      cell: (row) => textOf(row[key]),
+      right: rows.some((row) => typeof row[key] === "number"),
+      // What may be copied into another command stays whole.
+      elastic: !/(^|_)id$|^(query|address)$/.test(key) && rows.some((row) => typeof row[key] !== "number"),
+    })),
+  );
+}

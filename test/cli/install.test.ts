@@ -1,0 +1,71 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { parse as parseJson } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { expect, test } from "vitest";
+import { installInto } from "../../src/cli/commands/install.ts";
+import { hostNamed } from "../../src/cli/hosts/hosts.ts";
+import { PROGRAM, postwright } from "../support/cli.ts";
+import { emptyHome, enterEmptyHome } from "../support/home.ts";
+
+const SETTINGS = process.platform === "darwin" ? "Library/Application Support" : ".config";
+const inHome = () => enterEmptyHome({ CODEX_HOME: "", CLAUDE_CONFIG_DIR: "" });
+const install = (host, flags = {}) => installInto(hostNamed(host), { demo: false, ...flags });
+
+test.each([
+  ["Claude Desktop", `${SETTINGS}/Claude/claude_desktop_config.json`, "mcpServers"],
+  ["claude-code", ".claude.json", "mcpServers"],
+  ["cursor", ".cursor/mcp.json", "mcpServers"],
+  ["vs-code", `${SETTINGS}/Code/User/mcp.json`, "servers"],
+  ["codex", ".codex/config.toml", "mcp_servers"],
+])("%s gets an entry with absolute paths", async (host, file, section) => {
+  const home = inHome();
+  await install(host);
+  const entry = (file.endsWith("toml") ? parseToml : JSON.parse)(home.read(file))[section].postwright;
+  expect(entry).toMatchObject({ args: [PROGRAM, "serve"], env: { POSTWRIGHT_CONFIG: home.config } });
+  expect(existsSync(entry.command)).toBe(true);
+  expect(await install(host)).toContain("already has postwright");
+});
+
+test("other entries, comments and the user's variables stay, and the old file is kept", async () => {
+  const home = inHome();
+  const before = `{\n\t// mine\n\t"mcpServers": {\n\t\t"other": { "command": "x" },\n\t\t"postwright": { "command": "old", "env": { "PW": "1" } },\n\t}\n}\n`;
+  home.write(".cursor/mcp.json", before);
+  await install("cursor");
+  const after = home.read(".cursor/mcp.json");
+  expect(after).toContain("\t// mine");
+  expect(parseJson(after).mcpServers).toMatchObject({
+    other: { command: "x" },
+    postwright: { args: [PROGRAM, "serve"], env: { PW: "1" } },
+  });
+  const backups = readdirSync(join(home.path, ".cursor")).filter((name) => name.endsWith(".bak"));
+  expect(backups.map((name) => home.read(`.cursor/${name}`))).toEqual([before]);
+});
+
+test("Codex's TOML keeps its comments, and the demo does not displace the real entry", async () => {
+  const home = inHome();
+  home.write(".codex/config.toml", '# mine\nmodel = "m"\n\n[mcp_servers.postwright]\ncommand = "real"\n');
+  await install("codex", { demo: true });
+  expect(home.read(".codex/config.toml")).toMatch(/^# mine\nmodel = "m"\n/);
+  expect(parseToml(home.read(".codex/config.toml")).mcp_servers).toMatchObject({
+    postwright: { command: "real" },
+    "postwright-demo": { args: [PROGRAM, "serve", "--demo"] },
+  });
+});
+
+test.each([
+  ["cursor", ".cursor/mcp.json", '{ "mcpServers": { "a": '],
+  ["cursor", ".cursor/mcp.json", '{ "mcpServers": [] }'],
+  ["cursor", ".cursor/mcp.json", "[]"],
+  ["codex", ".codex/config.toml", "[mcp_servers"],
+])("a file of %s that cannot be understood is left untouched", async (host, file, text) => {
+  const home = inHome();
+  const path = home.write(file, text);
+  await expect(install(host)).rejects.toThrow(`config_error: ${path}`);
+  expect([home.read(file), readdirSync(join(path, "..")).length]).toEqual([text, 1]);
+});
+
+test("an unknown host is refused with the nearest name", async () => {
+  const { status, stderr } = await postwright(emptyHome(), ["install", "curser"]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("Did you mean cursor?")]);
+});
