@@ -5,15 +5,16 @@ import { build } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
 const workers = readdirSync(join(root, "src"), { recursive: true }).filter((file) => file.endsWith(".worker.ts"));
+const outdir = process.argv[2] ?? join(root, "dist");
 
-rmSync(join(root, "dist"), { recursive: true, force: true });
+rmSync(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
   entryPoints: [
     { in: "src/main.ts", out: "postwright" },
     ...workers.map((file) => ({ in: join("src", file), out: basename(file, ".ts") })),
   ],
-  outdir: "dist",
+  outdir,
   bundle: true,
   splitting: true,
   packages: "external",
