@@ -58,8 +58,10 @@ async function withDeviceCode(issuer: Issuer, account: AccountConfig, show: Show
       const response = await oauth.deviceCodeGrantRequest(server, client, authentication, device.device_code, options);
       return await oauth.processDeviceCodeResponse(server, client, response);
     } catch (error) {
-      if (!isRefusal(error) || !["authorization_pending", "slow_down"].includes(error.error)) throw error;
+      // The person may be half way through, so a poll that gets no answer is simply repeated.
+      if (!isRefusal(error)) continue;
       if (error.error === "slow_down") seconds += 5;
+      else if (error.error !== "authorization_pending") throw error;
     }
   }
   throw new Failure("timeout", "The code expired before it was entered", loginStep(account));

@@ -1,5 +1,6 @@
 import type { Attachment } from "@microsoft/microsoft-graph-types";
-import { toFailure } from "../../failure.ts";
+import { batches } from "../../batches.ts";
+import { isFailure, toFailure } from "../../failure.ts";
 import { assertReadableSize, LIMITS } from "../../limits.ts";
 import type { Ref, Stored } from "../../mail/email.ts";
 import type { Message } from "../../mail/message.ts";
@@ -15,6 +16,9 @@ import { expandProperties, type Item, itemOrNull, lookUp, messagePath, PROPERTY 
 
 /** Up to this many bytes of files are cheaper to take along than to leave out. */
 const SMALL_BYTES = 256 * 1024;
+
+/** One batch for each lane. Their MIME is in memory together. */
+const AT_ONCE = 40;
 
 const OUTLINE = {
   $select: `${ENVELOPE.fields},internetMessageHeaders`,
@@ -67,7 +71,7 @@ async function fromMime(mime: Buffer, item: Item, depth: Depth): Promise<Message
   }
 }
 
-export async function fetchMessages(graph: Graph, refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]> {
+async function fetchSome(graph: Graph, refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]> {
   const { client } = graph;
   const found = await lookUp(graph, refs, OUTLINE);
   const items = found.flatMap(([, outcome]) => (outcome.ok ? [outcome.value] : []));
@@ -92,6 +96,17 @@ export async function fetchMessages(graph: Graph, refs: Ref[], depth: Depth): Pr
   for (const [ref, outcome] of found) {
     const read = async (item: Item) => storedOf(item, ref.mailbox, await messageOf(item, ref));
     outcomes.push(outcome.ok ? await attempt(() => read(outcome.value)) : outcome);
+  }
+  return outcomes;
+}
+
+export async function fetchMessages(graph: Graph, refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]> {
+  const outcomes: Outcome<Stored>[] = [];
+  for (const some of batches(refs, AT_ONCE)) {
+    const last = outcomes.at(-1);
+    // Each further group would only sit out the same wait.
+    const halted = last && !last.ok && isFailure(last.failure, "timeout", "connection_failed");
+    outcomes.push(...(halted ? some.map(() => last) : await fetchSome(graph, some, depth)));
   }
   return outcomes;
 }
