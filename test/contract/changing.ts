@@ -49,7 +49,9 @@ export function changing(stage: Stage) {
     const { stored } = await stage.search(to, EVERYTHING);
     const after = [b, a].map(({ id }) => stored.find(({ message }) => message.messageId === id));
     expect(after[1]).toMatchObject({ size: before.size, received: before.received });
-    expect([after[1].identity, after[1].flags.toSorted()]).toEqual([before.identity, [FLAGGED, SEEN]]);
+    // Where mailboxes are labels, the new one is also a tag.
+    const flags = after[1].flags.filter((flag) => flag !== to);
+    expect([after[1].identity, flags.toSorted()]).toEqual([before.identity, [FLAGGED, SEEN]]);
     for (const [index, place] of places.entries()) {
       if (place) expect(place).toMatchObject({ ref: after[index].ref, mailboxes: expect.arrayContaining([to]) });
     }

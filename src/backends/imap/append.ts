@@ -15,8 +15,6 @@ export async function append(link: Link, mailbox: string, message: Outgoing, fla
   const firstNew = await nextUid(session, mailbox);
   const command = ["APPEND ", session.name(mailbox), flags.length ? ` (${flags.join(" ")}) ` : " ", message.mime];
   const reply = await session.change(command, `store the message in ${mailbox}`);
-  // The reply may have carried news of the open mailbox.
-  session.view = null;
 
   async function locate(): Promise<Ref | null> {
     const [validity = "", uid] = codesOf(reply, "APPENDUID")[0]?.split(" ") ?? [];

@@ -15,8 +15,6 @@ const likenessOf = (row: Row) => `${numberIn(row, "RFC822.SIZE")} ${bytesIn(row,
 export async function nextUid(session: Session, mailbox: string): Promise<number> {
   const replies = await session.ask([["STATUS ", session.name(mailbox), " (UIDNEXT)"]]);
   if (!replies[0]?.ok) throw await session.explain(mailbox, `open ${mailbox}`, replies[0]?.text ?? "");
-  // The exchange may have carried news of the open mailbox.
-  if (replies[0].data.some(({ type }) => type !== "STATUS")) session.view = null;
   return [...statusesOf(session, replies).values()][0]?.UIDNEXT || 1;
 }
 

@@ -4,9 +4,9 @@ import type { ChangePage } from "../backend.ts";
 import type { Account, Link } from "./account.ts";
 import { type Cursor, readCursor, uidsOf, writeCursor } from "./cursor.ts";
 import { garbled } from "./failures.ts";
-import { rowsOf } from "./protocol/rows.ts";
+import { numberIn, rowOf } from "./protocol/rows.ts";
 import { ascending } from "./protocol/uid-set.ts";
-import { keyOf } from "./refs.ts";
+import { isUid, keyOf } from "./refs.ts";
 import { allUids } from "./search.ts";
 import type { View } from "./session.ts";
 import { answered, stat } from "./stat.ts";
@@ -27,10 +27,21 @@ interface Survey {
 /** Null where the server will not say. */
 async function changedSince({ session }: Link, view: View, modseq: string): Promise<number[] | null> {
   if (!view.exists) return [];
-  const read = await session.read(view.mailbox, [`UID FETCH 1:* (UID FLAGS) (CHANGEDSINCE ${modseq})`]);
-  const rows = rowsOf(read.replies);
-  const usable = read.view.validity === view.validity && read.replies.every(answered) && !rows.garbled;
-  return usable ? ascending(rows.byUid.keys()) : null;
+  const uids: number[] = [];
+  let readable = true;
+  // Every message may have changed, so only the UIDs are kept.
+  session.wire.onData = ({ type, values }) => {
+    if (type !== "FETCH") return true;
+    readable &&= values !== null;
+    uids.push(numberIn(rowOf(values), "UID"));
+    return false;
+  };
+  try {
+    const read = await session.read(view.mailbox, [`UID FETCH 1:* (UID FLAGS) (CHANGEDSINCE ${modseq})`]);
+    return readable && read.view.validity === view.validity && read.replies.every(answered) ? uids.filter(isUid) : null;
+  } finally {
+    session.wire.onData = null;
+  }
 }
 
 function untouched(old: Cursor, view: View): boolean {

@@ -17,6 +17,8 @@ export interface Dialect {
   gmail: Gmail | null;
   /** It matches whole words only, as Gmail does. */
   wholeWords: boolean;
+  /** Leave the terms that may be part of a word to the caller. */
+  skipPartial?: boolean;
   asciiOnly: boolean;
   /** Where SEARCH HEADER cannot be trusted: the messages whose threading headers hold a Message-ID. */
   linkedTo?: (id: string) => number[];
@@ -30,6 +32,10 @@ interface Translation {
 
 const exactly = (keys: Keys): Translation => ({ keys, exact: true });
 const atLeast = (keys: Keys): Translation => ({ keys, exact: false });
+
+/** A substring that is not a whole address, and so may end in the middle of a word. */
+export const isPartial = (term: Term): boolean =>
+  term.kind === "contains" && term.field !== "filename" && !/^[^@\s]+@[^@\s]+\.\w+$/.test(term.value);
 
 /** Days are compared in each message's own zone, so a bound is a day wide of its instant. */
 export function dayKeys(kind: "after" | "before", time: number): Keys {
@@ -76,6 +82,7 @@ function translateTerm(term: Term, dialect: Dialect): Translation {
       return atLeast(wordKeys(term.field, term.value, dialect));
     case "contains": {
       if (term.field === "filename") return translateTerm({ kind: "attachment" }, dialect);
+      if (dialect.skipPartial && isPartial(term)) return atLeast(true);
       if (term.field === "list") return atLeast(header("List-Id", term.value));
       const names = term.field === "recipients" ? ["TO", "CC", "BCC"] : [term.field.toUpperCase()];
       // Servers spell a name and its address their own way, with quotes and commas where we have none.

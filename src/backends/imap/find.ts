@@ -1,7 +1,7 @@
 import { and, type Query, termsOf } from "../../mail/query/query.ts";
 import type { Found, Window } from "../backend.ts";
 import type { Link } from "./account.ts";
-import { DAY, type Dialect, dayKeys, translate } from "./criteria.ts";
+import { DAY, type Dialect, dayKeys, isPartial, translate } from "./criteria.ts";
 import { garbled } from "./failures.ts";
 import { dateCache, linkCache } from "./header-cache.ts";
 import { all, type Keys, key, spell, toSearches } from "./keys.ts";
@@ -12,6 +12,8 @@ import { allUids, CharsetRefused, type Hits, search } from "./search.ts";
 
 /** Up to this many dates are simply fetched. For more, another search first rules most of them out. */
 const FEW = 1000;
+const FEW_TO_CHECK = 300;
+const WHOLE_WORDS = "Gmail's own search finds whole words only, not parts of words.";
 
 interface Period {
   after: number;
@@ -45,15 +47,10 @@ async function run({ session }: Link, store: string, keys: Keys, byDate = false)
   return { ...first, exact, uids: first.sorted ? first.uids : ascending(results.flatMap(({ uids }) => uids)) };
 }
 
-function gapOf({ session }: Link, query: Query, { view }: Hits): string | undefined {
-  const { gmail, visibleLimit } = session.quirks;
-  if (visibleLimit && view.exists >= visibleLimit) {
-    return `${session.server.host} shows only the newest ${visibleLimit.toLocaleString("en")} messages of ${view.mailbox}.`;
-  }
-  const partial = termsOf(query).some(
-    (term) => term.kind === "contains" && term.field !== "filename" && !/^[^@\s]+@[^@\s]+\.\w+$/.test(term.value),
-  );
-  return gmail && partial ? "Gmail's own search finds whole words only, not parts of words." : undefined;
+function capOf({ session }: Link, { view }: Hits): string | undefined {
+  const { visibleLimit: limit } = session.quirks;
+  if (!limit || view.exists < limit) return undefined;
+  return `${session.server.host} shows only the newest ${limit.toLocaleString("en")} messages of ${view.mailbox}.`;
 }
 
 export function createFinder(): (link: Link, mailbox: string, query: Query, window: Window) => Promise<Found> {
@@ -118,17 +115,26 @@ export function createFinder(): (link: Link, mailbox: string, query: Query, wind
     if (store !== mailbox && !gmail?.labels.has(mailbox)) await session.read(mailbox, []);
     const { period, rest } = splitPeriod(and(query, { kind: "mailbox", name: mailbox }));
     const dialect = await dialectOf(link, store, rest);
-    const translation = translate(rest, dialect);
-    const keys = all(translation.keys, dayKeys("after", period.after), dayKeys("before", period.before));
+    const searchIn = async (how: Dialect) => {
+      const translation = translate(rest, how);
+      const keys = all(translation.keys, dayKeys("after", period.after), dayKeys("before", period.before));
+      return { translation, keys, hits: await run(link, store, keys, true) };
+    };
 
-    const hits = await run(link, store, keys, true).catch((error) => {
-      if (error instanceof CharsetRefused && !dialect.asciiOnly) return null;
-      throw error;
-    });
-    if (!hits) {
+    let answer: Awaited<ReturnType<typeof searchIn>>;
+    let byWords = false;
+    try {
+      // Gmail cannot find part of a word. Among few messages the caller can; among many, words must do.
+      const substrings = dialect.wholeWords && termsOf(rest).some(isPartial);
+      answer = await searchIn({ ...dialect, skipPartial: substrings });
+      byWords = substrings && answer.hits.uids.length > FEW_TO_CHECK;
+      if (byWords) answer = await searchIn(dialect);
+    } catch (error) {
+      if (!(error instanceof CharsetRefused) || dialect.asciiOnly) throw error;
       asciiOnly = true;
       return find(link, mailbox, query, window);
     }
+    const { translation, keys, hits } = answer;
     if (keys === true && !hits.uids.length && hits.view.exists) await allUids(session, store);
 
     const trusted = !session.quirks.looseSearch;
@@ -137,7 +143,7 @@ export function createFinder(): (link: Link, mailbox: string, query: Query, wind
     const end = exact ? window.offset + window.limit : uids.length;
     const ordered = await inOrder(link, hits, uids, window.order === "newest", end);
     const refs = ordered.slice(exact ? window.offset : 0, end).map((uid) => refOf(hits.view, uid));
-    const gap = gapOf(link, query, hits);
+    const gap = byWords ? WHOLE_WORDS : capOf(link, hits);
     return { ...(exact ? { exact, total: uids.length } : { exact }), refs, ...(gap && { gap }) };
   };
 }

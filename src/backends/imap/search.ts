@@ -62,7 +62,8 @@ export async function search(session: Session, mailbox: string, keys: Piece[], b
 export async function allUids(session: Session, mailbox: string): Promise<Hits> {
   const hits = await search(session, mailbox, ["ALL"]);
   if (hits.uids.length || !hits.view.exists) return hits;
-  const { view } = await session.read(mailbox, [], "sync");
-  if (view.exists) throw garbled(session.server);
-  return { ...hits, view };
+  const { view, replies } = await session.read(mailbox, ["UID SEARCH ALL"], "sync");
+  const emptied = !view.exists || dataOf(replies, "EXPUNGE").length > 0;
+  if (!emptied && !hitsOf(session, replies, "SEARCH").length) throw garbled(session.server);
+  return search(session, mailbox, ["ALL"]);
 }

@@ -104,7 +104,7 @@ export class Session {
     const fetching = commands.every((command) => typeof command === "string" && command.startsWith("UID FETCH"));
     if (bringsNews(all, fetching)) return this.#open(mailbox, commands, access);
     // What came before NOOP's completion may belong to the command after it.
-    all[1]?.data.unshift(...all[0].data);
+    if (all[1]) all[1].data = all[0].data.concat(all[1].data);
     return { view, replies: all.slice(1) };
   }
 

@@ -33,6 +33,7 @@ export function createWatcher(dial: () => Promise<Session>): { watch: NonNullabl
       await session.read(mailbox, []);
       session.wire.onData = ({ type }) => {
         if (CHANGES.has(type) && !own.stopped) onChange();
+        return false;
       };
       const ms = Math.min(session.server.timeoutMs, LONGEST_IDLE_MS);
       await new Promise<void>((started, failed) => {

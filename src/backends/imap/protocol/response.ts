@@ -1,5 +1,6 @@
 import parser from "imapflow/lib/handler/imap-parser.js";
 import type { ImapAttribute } from "imapflow/lib/handler/types.js";
+import { quickParse } from "./quick-parse.ts";
 
 export type Value = ImapAttribute | undefined;
 
@@ -24,17 +25,20 @@ export interface Reply {
 
 const STRUCTURED = new Set(["FETCH", "LIST", "STATUS"]);
 
+/** Whoever asked sees a null, and knows that the answer has a hole. */
+const parseFully = (line: Buffer, literals: Buffer[], skip: number): Promise<Value[] | null> =>
+  parser(line, { literals }).then(
+    ({ attributes }) => attributes?.slice(skip) ?? null,
+    () => null,
+  );
+
 export async function parseData(line: Buffer, literals: Buffer[]): Promise<Data> {
   const [head = "", digits, word = ""] = /^\* +(?:(\d+) +)?(\S*) ?/.exec(line.toString("latin1", 0, 64)) ?? [];
   const data: Data = { type: word.toUpperCase(), number: Number(digits ?? 0), text: "", values: null };
-  if (!STRUCTURED.has(data.type)) data.text = line.toString("utf8", head.length);
-  else {
-    try {
-      data.values = (await parser(line, { literals })).attributes?.slice(digits ? 1 : 0) ?? null;
-    } catch {
-      // Whoever asked sees the null, and knows that the answer has a hole.
-    }
-  }
+  const rest = line.toString("utf8", head.length);
+  if (!STRUCTURED.has(data.type)) data.text = rest;
+  else if (data.type === "FETCH") data.values = quickParse(rest, literals) ?? (await parseFully(line, literals, 1));
+  else data.values = await parseFully(line, literals, 0);
   return data;
 }
 

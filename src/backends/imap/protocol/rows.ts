@@ -16,6 +16,13 @@ function nameOf(item: Value): string {
   return `${name}[${section.startsWith("HEADER") ? "HEADER" : section}]`;
 }
 
+export function rowOf(values: Value[] | null): Row {
+  const items = listOf(values?.[0]);
+  const row: Row = new Map();
+  for (let i = 0; i < items.length; i += 2) row.set(nameOf(items[i]), items[i + 1]);
+  return row;
+}
+
 /** A server may spread a message's items over several responses, and add its own: the last word counts. */
 export function rowsOf(replies: Reply[]): Rows {
   const rows: Rows = { byUid: new Map(), garbled: false };
@@ -24,9 +31,7 @@ export function rowsOf(replies: Reply[]): Rows {
     if (type === "EXPUNGE") uidAt.clear();
     if (type !== "FETCH") continue;
     if (!values) rows.garbled = true;
-    const items = listOf(values?.[0]);
-    const row: Row = new Map();
-    for (let i = 0; i < items.length; i += 2) row.set(nameOf(items[i]), items[i + 1]);
+    const row = rowOf(values);
     const uid = numberIn(row, "UID") || uidAt.get(number);
     if (!uid) continue;
     uidAt.set(number, uid);

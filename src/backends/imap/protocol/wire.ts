@@ -22,8 +22,8 @@ const UPLOAD_STEP = 64 * 1024;
  */
 export class Wire {
   failure: Failure | null = null;
-  /** Sees each untagged response as it comes. */
-  onData: (data: Data) => void = () => {};
+  /** Sees each untagged response as it comes, and says whether its command's reply should hold it too. */
+  onData: ((data: Data) => boolean) | null = null;
 
   readonly #pending = new Map<string, Pending>();
   #tags = 0;
@@ -38,7 +38,7 @@ export class Wire {
     private readonly literalPlus: boolean,
   ) {
     const lines = new ImapStream({ maxResponseSize: LIMITS.messageBytes + 16 * MIB });
-    const drop = (cause: string) => this.destroy(new Dropped(server, this.#bye || cause));
+    const drop = (cause: string) => this.#destroy(new Dropped(server, this.#bye || cause));
     lines.on("data", (item: ImapStreamItem) => this.#read(item).then(item.next, (error) => drop(messageOf(error))));
     lines.on("error", (error) => drop(error.message));
     // Only once every line that came before the close has been read.
@@ -102,10 +102,10 @@ export class Wire {
   /** Says goodbye if nothing is under way, without waiting for the answer. */
   close(): void {
     if (!this.failure && !this.#pending.size) this.socket.write("Z LOGOUT\r\n");
-    this.destroy(new Dropped(this.server, "closed by Postwright"));
+    this.#destroy(new Dropped(this.server, "closed by Postwright"));
   }
 
-  private destroy(failure: Failure): void {
+  #destroy(failure: Failure): void {
     this.failure ??= failure;
     this.#disarm();
     this.socket.destroy();
@@ -145,8 +145,7 @@ export class Wire {
     if (first === "*") {
       const data = await parseData(payload, literals);
       if (data.type === "BYE") this.#bye = data.text;
-      this.onData(data);
-      this.#pending.values().next().value?.data.push(data);
+      if (this.onData?.(data) ?? true) this.#pending.values().next().value?.data.push(data);
       return;
     }
     const [, tag = "", status = "", text = ""] = /^(\S+) +(OK|NO|BAD|BYE)\b ?(.*)$/is.exec(payload.toString()) ?? [];
@@ -167,7 +166,7 @@ export class Wire {
       // If this thread was the one that stood still, the answer is waiting to be read.
       this.#moved = false;
       setImmediate(() => {
-        if (!this.#moved && this.#watchdog) this.destroy(stalled(this.server));
+        if (!this.#moved && this.#watchdog) this.#destroy(stalled(this.server));
       });
     }, this.server.timeoutMs);
   }
