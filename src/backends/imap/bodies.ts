@@ -1,27 +1,39 @@
 import { batches, groupBy } from "../../batches.ts";
-import { textParts } from "../../mail/parts.ts";
+import { MIB } from "../../limits.ts";
+import type { Message } from "../../mail/message.ts";
+import { assembleMessage, textParts } from "../../mail/parts.ts";
+import { splitMessage } from "../../mail/split.ts";
 import type { Depth } from "../backend.ts";
 import { bytesIn, numberIn, type Row } from "./protocol/rows.ts";
 import type { Session } from "./session.ts";
 import { base64Size, leavesOf, type ServerPart, TAIL_BYTES } from "./structure.ts";
 
+const EXTENTS = { headers: "none", snippet: "start", text: "whole" } as const;
 /** HTML often begins with pages of styles. */
 const SNIPPET_BYTES = { plain: 4096, html: 32_768 };
-const ITEMS_PER_COMMAND = 20;
+const ITEMS_PER_COMMAND = 12;
+/** The section that is all of a message but its header. */
+const BODY = "TEXT";
 
 /** What is to be downloaded of one message. */
 export interface Plan {
   uid: number;
+  root: ServerPart;
   texts: ServerPart[];
-  /** Attachments whose decoded size the structure does not give. */
-  measured: ServerPart[];
+  /** The other parts, which are described but not downloaded. */
+  files: ServerPart[];
 }
 
-export function planOf(uid: number, root: ServerPart, depth: Depth): Plan {
-  if (depth === "headers") return { uid, texts: [], measured: [] };
-  const texts = (textParts(root) as ServerPart[]).filter((part) => part.encodedSize > 0);
-  const others = depth === "text" ? leavesOf(root).filter((part) => part.encodedSize > 0 && !texts.includes(part)) : [];
-  return { uid, texts, measured: others.filter(({ encoding }) => /^(base64|quoted-printable)$/.test(encoding)) };
+export function planOf(uid: number, root: ServerPart, size: number, depth: Depth): Plan {
+  if (depth === "headers") return { uid, root, texts: [], files: [] };
+  const leaves = leavesOf(root).filter((part) => part.encodedSize > 0);
+  // A misspelt boundary leaves the server with no parts, where our own splitter finds them.
+  if (!leaves.length && root.children.length && depth === "text" && size < 4 * MIB) {
+    return { uid, root, texts: [{ ...root, path: BODY, encodedSize: size }], files: [] };
+  }
+  const texts = new Set(textParts(root));
+  const files = depth === "text" ? leaves.filter((part) => !texts.has(part)) : [];
+  return { uid, root, texts: leaves.filter((part) => texts.has(part)), files };
 }
 
 export const textBytes = ({ texts }: Plan): number => texts.reduce((sum, part) => sum + part.encodedSize, 0);
@@ -32,13 +44,14 @@ export function commandsFor(session: Session, plans: Plan[], depth: Depth): stri
     `BODY.PEEK[${path}]${depth === "snippet" ? `<0.${SNIPPET_BYTES[type === "text/html" ? "html" : "plain"]}>` : ""}`;
   const tail = ({ path, encodedSize }: ServerPart) =>
     `BODY.PEEK[${path}]<${Math.max(0, encodedSize - TAIL_BYTES)}.${TAIL_BYTES}>`;
-  const wishes = plans.flatMap(({ uid, texts, measured }) => {
-    const tails = measured.filter(({ encoding }) => encoding === "base64").map(tail);
-    const sizes = measured
-      .filter(({ encoding }) => encoding !== "base64" && session.capabilities.has("BINARY"))
+  const wishes = plans.flatMap(({ uid, root, texts, files }) => {
+    const headers = files.filter((part) => part !== root).map(({ path }) => `BODY.PEEK[${path}.MIME]`);
+    const tails = files.filter(({ encoding }) => encoding === "base64").map(tail);
+    const sizes = files
+      .filter(({ encoding }) => encoding === "quoted-printable" && session.capabilities.has("BINARY"))
       .map(({ path }) => `BINARY.SIZE[${path}]`);
     // Apart, so that a size which the server cannot work out does not cost the text.
-    return [texts.map(text), tails, sizes]
+    return [texts.map(text), [...headers, ...tails], sizes]
       .flatMap((items) => [...batches(items, ITEMS_PER_COMMAND)])
       .map((items) => ({ uid, items: items.join(" ") }));
   });
@@ -50,18 +63,27 @@ export function commandsFor(session: Session, plans: Plan[], depth: Depth): stri
   );
 }
 
-/** The text parts by path, or null if the server withheld one. Corrects the attachments' sizes on the way. */
-export function bodiesOf({ texts, measured }: Plan, row: Row | undefined): Map<string, Buffer> | null {
-  for (const part of measured) {
-    const tail = bytesIn(row, part.path);
-    if (tail?.length) part.size = base64Size(part.encodedSize, tail);
-    else if (row) part.size = numberIn(row, `BINARY.SIZE[${part.path}]`) || part.size;
+/** Whether the row holds every text part. A message that has just been expunged comes with empty ones. */
+export const isComplete = ({ texts }: Plan, row: Row | undefined): boolean =>
+  texts.every(({ path }) => (path === BODY ? bytesIn(row, path) : bytesIn(row, path)?.length));
+
+/** A file is fetched by its name, so that must come from the parser that will look for it, not from the server's. */
+async function describe(part: ServerPart, row: Row): Promise<void> {
+  const header = bytesIn(row, `${part.path}.MIME`);
+  if (header?.length) part.filename = (await splitMessage(header)).root.filename;
+  const tail = bytesIn(row, part.path);
+  part.size = tail?.length
+    ? base64Size(part.encodedSize, tail)
+    : numberIn(row, `BINARY.SIZE[${part.path}]`) || part.size;
+}
+
+export async function assemble(plan: Plan, header: Buffer, row: Row | undefined, depth: Depth): Promise<Message> {
+  const body = bytesIn(row, BODY);
+  if (body) {
+    const { root, leaves } = await splitMessage(Buffer.concat([header, body]));
+    return assembleMessage(header, root, new Map([...leaves].map(([path, leaf]) => [path, leaf.body])), "whole");
   }
-  const bodies = new Map<string, Buffer>();
-  for (const { path } of texts) {
-    const body = bytesIn(row, path);
-    if (!body?.length) return null;
-    bodies.set(path, body);
-  }
-  return bodies;
+  if (row) for (const part of plan.files) await describe(part, row);
+  const bodies = new Map(plan.texts.map(({ path }) => [path, bytesIn(row, path) as Buffer]));
+  return assembleMessage(header, plan.root, bodies, EXTENTS[depth]);
 }

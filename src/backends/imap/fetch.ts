@@ -3,20 +3,18 @@ import { assertReadableSize, MIB } from "../../limits.ts";
 import type { Stored } from "../../mail/email.ts";
 import type { Message } from "../../mail/message.ts";
 import { ENVELOPE_FIELDS, parseHeaders } from "../../mail/parse.ts";
-import { assembleMessage } from "../../mail/parts.ts";
 import type { Depth, Outcome } from "../backend.ts";
 import { attempt, failed, ok } from "../outcome.ts";
 import type { Account, Link } from "./account.ts";
-import { bodiesOf, commandsFor, type Plan, planOf, textBytes } from "./bodies.ts";
+import { assemble, commandsFor, isComplete, type Plan, planOf, textBytes } from "./bodies.ts";
 import { Dropped, quotable, refused } from "./failures.ts";
 import { textOf } from "./protocol/response.ts";
 import { bytesIn, numberIn, type Row, receivedOf, rowsOf } from "./protocol/rows.ts";
 import type { Batch } from "./refs.ts";
 import { answered, isLive, liveRows, placementItems, placementOf, readBatch } from "./stat.ts";
-import { type ServerPart, structureOf } from "./structure.ts";
+import { structureOf } from "./structure.ts";
 
 const OUTLINE = `INTERNALDATE RFC822.SIZE BODYSTRUCTURE BODY.PEEK[HEADER.FIELDS (${ENVELOPE_FIELDS.join(" ")})]`;
-const EXTENTS = { headers: "none", snippet: "start", text: "whole" } as const;
 /** Encoded text held at once. */
 const WAVE_BYTES = 32 * MIB;
 const NO_STRUCTURE = new Failure("unreadable", "The server gave no usable MIME structure", "Open it in a mail program");
@@ -25,7 +23,6 @@ type Results = Map<number, Outcome<Stored>>;
 
 interface Outline extends Plan {
   row: Row;
-  root: ServerPart;
 }
 
 function withheld({ session }: Link, why: string): Outcome<never> {
@@ -91,9 +88,9 @@ async function fetchOnce(link: Link, batch: Batch, depth: Depth, results: Result
     try {
       const root = structureOf(row.get("BODYSTRUCTURE"));
       if (!root) throw NO_STRUCTURE;
-      const plan = planOf(uid, root, depth);
+      const plan = planOf(uid, root, numberIn(row, "RFC822.SIZE"), depth);
       if (depth === "text") assertReadableSize(textBytes(plan));
-      outlines.push({ ...plan, row, root });
+      outlines.push({ ...plan, row });
     } catch (error) {
       await finish(uid, row, () => Promise.reject(error));
     }
@@ -102,11 +99,10 @@ async function fetchOnce(link: Link, batch: Batch, depth: Depth, results: Result
   for (const wave of waves(outlines, depth)) {
     const second = await ask(commandsFor(session, wave, depth));
     for (const outline of wave) {
-      const { uid, row, root } = outline;
-      const bodies = bodiesOf(outline, second.byUid.get(uid));
-      if (!bodies) doubtful.set(uid, second.refusal ?? "");
-      else
-        await finish(uid, row, () => assembleMessage(bytesIn(row, "HEADER") as Buffer, root, bodies, EXTENTS[depth]));
+      const { uid, row } = outline;
+      const parts = second.byUid.get(uid);
+      if (!isComplete(outline, parts)) doubtful.set(uid, second.refusal ?? "");
+      else await finish(uid, row, () => assemble(outline, bytesIn(row, "HEADER") as Buffer, parts, depth));
     }
   }
   return doubtful;

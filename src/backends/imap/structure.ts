@@ -18,7 +18,7 @@ function toPart(node: MessageStructureObject): ServerPart {
   const encoding = node.encoding || "7bit";
   return {
     path: node.part ?? (multipart ? "" : "1"),
-    type: node.type,
+    type: /^.+\/.+$/.test(node.type) ? node.type : "text/plain",
     parameters: node.parameters ?? {},
     disposition: node.disposition || null,
     filename: node.dispositionParameters?.filename || node.parameters?.name || null,
