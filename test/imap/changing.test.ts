@@ -63,12 +63,16 @@ test("a source that cannot be removed after its copy is reported as being in bot
   expect((await backend.move([own.ref], "INBOX", "Archive"))[0].failure.message).toMatch(/now in both/);
 });
 
-test("a message that another program takes away just before the move is not_found", async () => {
-  const { stage, world, backend, relay } = await open();
-  const [{ id, ref }] = await stage.seed("INBOX", {});
-  relay.when(/^UID MOVE/, { first: () => world.remove(id, "INBOX") });
-  expect(codesOf(await backend.move([ref], "INBOX", "Archive"))).toEqual(["not_found"]);
-});
+test.each([{}, NO_MOVE])(
+  "a message taken away just before the move is not_found, and the rest move (%j)",
+  async (options) => {
+    const { stage, world, backend, relay } = await open(options);
+    const [a, b] = await stage.seed("INBOX", {}, {});
+    relay.when(/^UID (MOVE|COPY)/, { first: () => world.remove(a.id, "INBOX") });
+    expect(codesOf(await backend.move([a.ref, b.ref], "INBOX", "Archive"))).toEqual(["not_found", "ok"]);
+    expect([await stage.held("INBOX"), await stage.held("Archive")]).toEqual([[], [b.id]]);
+  },
+);
 
 test("1,500 odd UIDs are changed in a few commands under 4 KB, and a refusal halfway tells which were moved", async () => {
   const { world, backend, relay } = await open();

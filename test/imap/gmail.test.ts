@@ -17,7 +17,7 @@ test("All Mail, Spam and Trash are the stores, and a message under many labels i
   const stores = (await backend.mailboxes({ fresh: true })).filter(({ kind }) => kind === "store");
   expect(Object.fromEntries(stores.map(({ role, name }) => [role, name]))).toEqual({ archive, junk, trash });
   expect((await backend.find("Büro", EVERYTHING, TEN)).refs).toEqual([ref]);
-  expect(await backend.byNumber("To do", 1)).toEqual(ref);
+  expect(await backend.byNumbers("INBOX", [2, 1, -1])).toEqual([null, ref, null]);
   expect((await pagesOf(backend, archive)).changed).toEqual([
     { ref, mailboxes: ["INBOX", "Büro", "To do", archive], flags: ["Büro", "To do"] },
   ]);

@@ -7,7 +7,7 @@ import { BARE, failureOf, fill, open, pagesOf, sent, TEN } from "./setup.ts";
 
 const base64 = (bytes) => bytes.toString("base64").replace(/.{76}/g, "$&\r\n");
 const mixed = (...parts) =>
-  ['Content-Type: multipart/mixed; boundary="b"\r\n', ...parts].join("\r\n--b\r\n") + "\r\n--b--";
+  `${['Content-Type: multipart/mixed; boundary="b"\r\n', ...parts].join("\r\n--b\r\n")}\r\n--b--`;
 const file = (name, bytes) =>
   `Content-Type: application/pdf; name=${name}\r\nContent-Transfer-Encoding: base64\r\n\r\n${base64(bytes)}`;
 const markDeleted = (world, uid) =>

@@ -104,23 +104,20 @@ test("iCloud's header search is never relied on", async () => {
   expect(sent(relay, /^UID (SORT|SEARCH .*HEADER)/)).toEqual([]);
 });
 
-test("Yahoo's limit on each command is followed to the end, and its cap on a mailbox is a gap", async () => {
+test("Yahoo's silent limit on each command cuts nothing short", async () => {
   const { world, backend, relay } = await open({
     capabilities: "IMAP4rev1 NAMESPACE MESSAGELIMIT=10 XYMHIGHESTMODSEQ",
   });
   fill(world, "INBOX", 25);
-  const lowest = ({ text }) => Number(/UID 1:(\d+)/.exec(text)?.[1] ?? 25) - 9;
-  relay.rewriteResponses((line, step) => {
-    if (step.verb !== "UID SEARCH" || lowest(step) <= 1) return line.replace(/^\* 25 EXISTS/, "* 10000 EXISTS");
-    if (line.startsWith("* SEARCH")) return line.replace(/ \d+/g, (uid) => (Number(uid) >= lowest(step) ? uid : ""));
-    return line
-      .replace(/ OK Search/, ` OK [MESSAGELIMIT 10 ${lowest(step)}]`)
-      .replace(/^\* 25 EXISTS/, "* 10000 EXISTS");
-  });
-  expect(await backend.find("INBOX", EVERYTHING, TEN)).toMatchObject({
-    total: 25,
-    gap: expect.stringMatching(/10,000/),
-  });
+  relay.rewriteResponses((line) => (line.startsWith("* SEARCH") ? line.split(" ").slice(0, 12).join(" ") : line));
+  expect(await backend.find("INBOX", EVERYTHING, TEN)).toEqual({ exact: true, total: 25, refs: expect.any(Array) });
   expect(sent(relay, /^UID SEARCH/)).toHaveLength(3);
   expect(sent(relay, /^UID FETCH/).map(({ text }) => text.split(" ")[2])).toEqual(["1:10", "11:20", "21:25"]);
+});
+
+test("Yahoo's cap on a mailbox is a gap", async () => {
+  const { stage, backend, relay } = await open({ capabilities: "IMAP4rev1 NAMESPACE XYMHIGHESTMODSEQ" });
+  relay.rewriteResponses((line) => line.replace(/^\* 1 EXISTS/, "* 10000 EXISTS"));
+  await stage.seed("INBOX", {});
+  expect((await backend.find("INBOX", EVERYTHING, TEN)).gap).toMatch(/only the newest 10,000/);
 });

@@ -10,16 +10,15 @@ import { erase } from "./erase.ts";
 import { fetchBatch } from "./fetch.ts";
 import { createFinder } from "./find.ts";
 import { setFlags } from "./flags.ts";
-import { inStore } from "./gmail/locate.ts";
 import { eraseOnGmail, moveOnGmail } from "./gmail/move.ts";
 import { createMailbox, deleteMailbox, renameMailbox } from "./manage.ts";
 import { moveBetween } from "./move.ts";
+import { byNumbers } from "./numbers.ts";
 import { Pool } from "./pool.ts";
-import { rowsOf } from "./protocol/rows.ts";
 import { GMAIL_DAILY_BYTES, isGmailHost } from "./quirks.ts";
 import { readWhole } from "./raw.ts";
-import { type Batch, byMailbox, isUid } from "./refs.ts";
-import { answered, isLive, stat } from "./stat.ts";
+import { type Batch, byMailbox } from "./refs.ts";
+import { stat } from "./stat.ts";
 import { createWatcher } from "./watch.ts";
 import { changeEach } from "./writing.ts";
 
@@ -32,6 +31,7 @@ export function createImapBackend(server: Server, roles: RoleOverrides): Backend
   const account = new Account(new Pool(server, dial), roles);
   const watcher = createWatcher(dial);
   const find = createFinder();
+  const numbered = (mailbox: string, uids: number[]) => account.run(mailbox, (link) => byNumbers(link, mailbox, uids));
 
   return {
     capabilities: {
@@ -45,17 +45,8 @@ export function createImapBackend(server: Server, roles: RoleOverrides): Backend
 
     find: (mailbox, query, window) => account.run(mailbox, (link) => find(link, mailbox, query, window)),
 
-    byNumber: (mailbox, number) =>
-      account.run(mailbox, async (link) => {
-        const { session } = link;
-        const { view, replies } = await session.read(mailbox, session.fetches(isUid(number) ? [number] : [], "FLAGS"));
-        session.assertOk(
-          replies.filter((reply) => !answered(reply)),
-          `read ${mailbox}`,
-        );
-        const row = rowsOf(replies).byUid.get(number);
-        return row && isLive(row) ? inStore(link, view, number) : null;
-      }),
+    byNumber: async (mailbox, number) => (await numbered(mailbox, [number]))[0] ?? null,
+    byNumbers: numbered,
 
     stat: (refs) =>
       byMailbox<Placement | null>(

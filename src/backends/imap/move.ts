@@ -9,7 +9,7 @@ import { codesOf, type Reply } from "./protocol/response.ts";
 import type { Row } from "./protocol/rows.ts";
 import { unpackUids } from "./protocol/uid-set.ts";
 import { type Batch, refOf } from "./refs.ts";
-import { liveRows, placementOf } from "./stat.ts";
+import { answered, liveRows, placementOf } from "./stat.ts";
 import { openForChange, type Results, unchanged } from "./writing.ts";
 
 interface Transfer {
@@ -30,14 +30,26 @@ function copiesIn(reply: Reply, mailbox: string): [number, Ref][] {
 }
 
 /** One command after another, so that a refusal stops the rest. */
-async function transfer({ session }: Link, verb: "MOVE" | "COPY", uids: number[], to: string): Promise<Transfer> {
+async function transfer(link: Link, verb: "MOVE" | "COPY", batch: Batch, to: string): Promise<Transfer> {
+  const { session } = link;
   const done: Transfer = { accepted: [], copies: new Map(), failure: null };
+
+  async function send(set: string, mayRepeat: boolean): Promise<void> {
+    const reply = await session.tryChange([`UID ${verb} ${set} `, session.name(to)]);
+    const uids = unpackUids(set) ?? [];
+    const partial = !reply.ok && answered(reply) && mayRepeat;
+    // A MOVE that is refused may have moved some; a COPY is all or nothing.
+    for (const [uid, ref] of reply.ok || verb === "MOVE" ? copiesIn(reply, to) : []) done.copies.set(uid, ref);
+    if (partial) {
+      // Another program took one of the messages, and the server gave up. What is still there has not been moved.
+      const rest = [...(await openForChange(link, { ...batch, uids })).keys()].filter((uid) => !done.copies.has(uid));
+      for (const each of session.sets(rest)) await send(each, false);
+    } else session.assertOk([reply], `put the messages in ${to}`);
+    if (mayRepeat) done.accepted = done.accepted.concat(uids);
+  }
+
   try {
-    for (const set of session.sets(uids)) {
-      const reply = await session.change([`UID ${verb} ${set} `, session.name(to)], `put the messages in ${to}`);
-      done.accepted = done.accepted.concat(unpackUids(set) ?? []);
-      for (const [uid, ref] of copiesIn(reply, to)) done.copies.set(uid, ref);
-    }
+    for (const set of session.sets(batch.uids)) await send(set, true);
   } catch (error) {
     done.failure = error === session.wire.failure ? uncertain(toFailure(error)) : toFailure(error);
   }
@@ -63,20 +75,22 @@ export async function moveBetween(
     return;
   }
 
-  const { accepted, copies, failure } = await transfer(link, atomic ? "MOVE" : "COPY", [...rows.keys()], to);
+  const present = { ...batch, uids: [...rows.keys()] };
+  const { accepted, copies, failure } = await transfer(link, atomic ? "MOVE" : "COPY", present, to);
   const moved = (uid: number) => {
     const ref = copies.get(uid);
     results.set(uid, ok(ref ? { ...here(uid), ref, mailboxes: [to] } : null));
   };
-  if (atomic) for (const uid of accepted) if (copies.has(uid)) moved(uid);
   if (failure) {
     const reached = new Set(accepted);
     for (const uid of rows.keys()) if (!reached.has(uid)) results.set(uid, failed(failure));
   }
+  if (atomic) for (const uid of copies.keys()) if (rows.has(uid)) moved(uid);
 
+  // What MOVE has accounted for is done. The rest is looked for at both ends, and only a confirmed copy's source goes.
   const unsettled = accepted.filter((uid) => !results.has(uid));
   if (!unsettled.length) return;
-  let searched = false;
+  let anyArrived = false;
   if (!copies.size) {
     // A server may leave out COPYUID even though it has UIDPLUS.
     const originals = tells ? await liveRows(link, { ...batch, uids: unsettled }, LIKENESS) : rows;
@@ -85,7 +99,7 @@ export async function moveBetween(
       originals.has(uid) ? [[uid, originals.get(uid) as Row]] : [],
     );
     for (const [uid, copy] of pair(sought, arrived)) copies.set(uid, refOf(view, copy));
-    searched = arrived.length > 0;
+    anyArrived = arrived.length > 0;
   }
 
   const there = await openForChange(link, { ...batch, uids: unsettled });
@@ -99,7 +113,7 @@ export async function moveBetween(
     if (left.has(uid)) results.set(uid, failed(inBoth(batch.mailbox, to)));
     else if (there.has(uid) && !removed.has(uid))
       results.set(uid, unchanged(link, `show the message in ${to}; the original stays`));
-    else if (copies.has(uid) || (atomic && searched)) moved(uid);
+    else if (copies.has(uid) || (atomic && anyArrived)) moved(uid);
     else results.set(uid, gone(refOf(batch, uid)));
   }
 }

@@ -29,33 +29,39 @@ async function sort(session: Session, mailbox: string, keys: Piece[]): Promise<H
   return replies[0]?.ok ? { view, uids: hitsOf(session, replies, "SORT"), sorted: true } : null;
 }
 
-/** Every match, however many commands the server's limit on one makes that. */
+function assertSearched(session: Session, mailbox: string, replies: Reply[], utf8: boolean): void {
+  const aboutCharset = ({ ok, text }: Reply) => !ok && /charset|^Command Argument Error|8.?bit|parse/i.test(text);
+  if (utf8 && replies.some(aboutCharset)) throw new CharsetRefused();
+  session.assertOk(replies, `search ${mailbox}`);
+  if (replies.some((reply) => codesOf(reply, "MESSAGELIMIT").length)) throw garbled(session.server);
+}
+
+/** Yahoo looks at no more than its limit of messages, and may not say that it stopped. So no search is given more. */
+async function inStretches(session: Session, mailbox: string, command: (range: string) => Piece[], limit: number) {
+  for (let attempt = 0; attempt < 3; attempt++) {
+    const { view } = await session.read(mailbox, [], "sync");
+    const starts = Array.from({ length: Math.ceil(view.exists / limit) }, (_, i) => i * limit + 1);
+    const commands = starts.map((start) => command(`${start}:${Math.min(start + limit - 1, view.exists)} `));
+    const read = await session.read(mailbox, commands);
+    // The stretches are by position, which holds only while the mailbox stays as it was.
+    if (read.view === view) return read;
+  }
+  throw garbled(session.server);
+}
+
+/** Every match. */
 export async function search(session: Session, mailbox: string, keys: Piece[], byDate = false): Promise<Hits> {
   const sorted = byDate && session.quirks.sort && (await sort(session, mailbox, keys));
   if (sorted) return sorted;
 
   const utf8 = needsUtf8(keys);
-  let uids: number[] = [];
-  let first: View | undefined;
-  for (let below = Number.POSITIVE_INFINITY; ; ) {
-    const range = Number.isFinite(below) ? `UID 1:${below - 1} ` : "";
-    const { view, replies } = await session.read(mailbox, [
-      [`UID SEARCH ${utf8 ? "CHARSET UTF-8 " : ""}${range}`, ...keys],
-    ]);
-    const [reply] = replies as [Reply];
-    if (utf8 && !reply.ok && /charset|^Command Argument Error|8.?bit|parse/i.test(reply.text))
-      throw new CharsetRefused();
-    session.assertOk(replies, `search ${mailbox}`);
-    first ??= view;
-    uids = uids.concat(hitsOf(session, replies, "SEARCH"));
-
-    // RFC 9738: the server went from the newest message down to this UID, and stopped.
-    const limit = codesOf(reply, "MESSAGELIMIT")[0];
-    const reached = limit === undefined ? 1 : Number(limit.split(" ")[1]);
-    if (view.validity !== first.validity || !(reached < below)) throw garbled(session.server);
-    if (reached <= 1) return { view, uids: ascending(uids), sorted: false };
-    below = reached;
-  }
+  const command = (range = "") => [`UID SEARCH ${utf8 ? "CHARSET UTF-8 " : ""}${range}`, ...keys];
+  const { messageLimit } = session.quirks;
+  const { view, replies } = await (messageLimit
+    ? inStretches(session, mailbox, command, messageLimit)
+    : session.read(mailbox, [command()]));
+  assertSearched(session, mailbox, replies, utf8);
+  return { view, uids: ascending(hitsOf(session, replies, "SEARCH")), sorted: false };
 }
 
 /** Every UID in the mailbox, those marked for deletion too. A full mailbox never passes for an empty one. */

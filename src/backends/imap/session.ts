@@ -77,11 +77,14 @@ export class Session {
   }
 
   /** One command that changes something. From here on the task is never repeated. */
-  async change(command: Command, action: string): Promise<Reply> {
+  async tryChange(command: Command): Promise<Reply> {
     if (this.wire.failure) throw this.wire.failure;
     this.changesSent++;
-    const [reply] = this.assertOk(await this.wire.exchange([command]), action);
-    return reply as Reply;
+    return (await this.wire.exchange([command]))[0] as Reply;
+  }
+
+  async change(command: Command, action: string): Promise<Reply> {
+    return this.assertOk([await this.tryChange(command)], action)[0] as Reply;
   }
 
   assertOk(replies: Reply[], action: string): Reply[] {

@@ -46,22 +46,24 @@ export async function readBatch(
 export const answered = (reply: Reply): boolean => reply.ok || /EXPUNGEISSUED|no longer exist/i.test(reply.text);
 
 /** The rows of those messages that are there. Any other is surely gone. */
-export async function liveRows(link: Link, batch: Batch, more = "", access?: Access): Promise<Map<number, Row>> {
-  const { session } = link;
-  const items = `${placementItems(link)}${more && " "}${more}`;
-  const replies = (await readBatch(session, batch, session.fetches(batch.uids, items), access)) ?? [];
-  session.assertOk(
-    replies.filter((reply) => !answered(reply)),
-    `read ${batch.mailbox}`,
-  );
+export function liveIn(session: Session, batch: Batch, replies: Reply[]): Map<number, Row> {
+  const refusals = replies.filter((reply) => !answered(reply));
+  session.assertOk(refusals, `read ${batch.mailbox}`);
   const rows = rowsOf(replies);
   if (rows.garbled) throw garbled(session.server);
-  return new Map(
-    batch.uids.flatMap((uid) => {
-      const row = rows.byUid.get(uid);
-      return row && isLive(row) ? [[uid, row]] : [];
-    }),
-  );
+  const live = new Map<number, Row>();
+  for (const uid of batch.uids) {
+    const row = rows.byUid.get(uid);
+    if (row && !row.has("FLAGS")) throw garbled(session.server);
+    if (row && isLive(row)) live.set(uid, row);
+  }
+  return live;
+}
+
+export async function liveRows(link: Link, batch: Batch, more = "", access?: Access): Promise<Map<number, Row>> {
+  const { session } = link;
+  const commands = session.fetches(batch.uids, `${placementItems(link)}${more && " "}${more}`);
+  return liveIn(session, batch, (await readBatch(session, batch, commands, access)) ?? []);
 }
 
 export async function stat(link: Link, batch: Batch): Promise<Map<number, Placement>> {

@@ -1,5 +1,5 @@
 import { Failure } from "../../../failure.ts";
-import { hasFlag } from "../../../mail/email.ts";
+import { hasFlag, isTag } from "../../../mail/email.ts";
 import { type Keys, key } from "../keys.ts";
 import { astring, decodeName, encodeName, type Piece } from "../protocol/syntax.ts";
 
@@ -54,7 +54,7 @@ export function readLabels(gmail: Gmail, store: string, labels: string[]): { mai
 export const labelOf = (gmail: Gmail, folder: string): Piece => astring(gmail.labels.get(folder) ?? encodeName(folder));
 
 export const labelKey = (gmail: Gmail, folder: string): Keys =>
-  !gmail.stores.includes(folder) && key("X-GM-LABELS", labelOf(gmail, folder));
+  !gmail.stores.includes(folder) && isTag(folder) && key("X-GM-LABELS", labelOf(gmail, folder));
 
 const isOwn = (gmail: Gmail, tag: string) => hasFlag([...gmail.stores, ...gmail.system.values()], tag);
 

@@ -44,7 +44,8 @@ export function rowsOf(replies: Reply[]): Rows {
 
 /** Whether the server reported a change to the mailbox that the answers beside it may not reflect. */
 export function bringsNews(replies: Reply[], fetching: boolean): boolean {
-  if (dataOf(replies, "EXISTS").length || dataOf(replies, "EXPUNGE").length) return true;
+  // An untagged NO is how Dovecot tells of a mailbox that was replaced under the connection.
+  if (["EXISTS", "EXPUNGE", "NO", "BAD"].some((type) => dataOf(replies, type).length)) return true;
   // New flags that name their UID simply join the rows.
   const namesUid = (items: Value[]) => items.some((item) => item?.type === "ATOM" && nameOf(item) === "UID");
   return dataOf(replies, "FETCH").some(({ values }) => !fetching || (values && !namesUid(listOf(values[0]))));
