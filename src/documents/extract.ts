@@ -16,6 +16,8 @@ const MAX_DEPTH = 3;
 
 export async function extract(document: Document, depth = 0): Promise<Reading> {
   const { text, warnings } = await byFormat(document, depth);
+  if (!text && warnings.length === 0)
+    warnings.push(`${JSON.stringify(document.name)} has no text; pictures in it are not read.`);
   if (text.length > MAX_TEXT_LENGTH) warnings.push(`Only the first ${MAX_TEXT_LENGTH} characters were read.`);
   return { text: cleanText(clip(text, MAX_TEXT_LENGTH)), warnings: [...new Set(warnings)] };
 }

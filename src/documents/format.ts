@@ -1,7 +1,7 @@
 import { Failure } from "../failure.ts";
 import { type Document, OPEN_IT_ELSEWHERE } from "./reading.ts";
 
-export type Format = "text" | "html" | "pdf" | "docx" | "xlsx" | "calendar" | "mail" | "tnef" | "smime";
+type Format = "text" | "html" | "pdf" | "docx" | "xlsx" | "calendar" | "mail" | "tnef" | "smime";
 
 const PICTURES: [RegExp, string][] = [
   [/^89504e470d0a1a0a/, "image/png"],

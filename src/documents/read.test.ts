@@ -122,6 +122,13 @@ describe("a document's text", () => {
     expect((await extract(file("lease", docx(paragraph("Terms") + table)))).text).toBe("Terms\n\nRent | 900");
   });
 
+  it("is never empty without a warning", async () => {
+    expect(await extract(file("a.docx", docx("")))).toEqual({
+      text: "",
+      warnings: [expect.stringContaining("has no text")],
+    });
+  });
+
   it("gives a spreadsheet row by row", async () => {
     const row =
       '<row r="1"><c r="A1" t="inlineStr"><is><t>Tea</t></is></c><c r="C1"><v>0.30000000000000004</v></c></row>';

@@ -4,8 +4,7 @@ import type { Attachment } from "../mail/message.ts";
 import { formatOf, pictureType } from "./format.ts";
 import { extractApart } from "./sandbox.ts";
 
-export type AttachmentContent =
-  { kind: "text"; text: string; warnings: string[] } | { kind: "image"; mimeType: string };
+type AttachmentContent = { kind: "text"; text: string; warnings: string[] } | { kind: "image"; mimeType: string };
 
 /** A file's text, or word that it is a picture. Throws `unsupported`, `unreadable` or `limit_exceeded`. */
 export async function readAttachment(attachment: Attachment): Promise<AttachmentContent> {

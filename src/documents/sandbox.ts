@@ -4,7 +4,7 @@ import { MIB } from "../limits.ts";
 import { packageFile } from "../package.ts";
 import { type Document, OPEN_IT_ELSEWHERE, type Reading } from "./reading.ts";
 
-export interface Caps {
+interface Caps {
   milliseconds: number;
   memoryBytes: number;
 }

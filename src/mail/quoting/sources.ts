@@ -1,5 +1,5 @@
 /** A text reduced to what survives quoting: no spaces, marks or link targets, so wrapping and HTML do not matter. */
-export interface Gist {
+interface Gist {
   lines: string[];
   whole: string;
 }
