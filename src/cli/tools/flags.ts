@@ -6,6 +6,7 @@ import { expandPath } from "../../accounts/places.ts";
 import type { ObjectSchema } from "../../actions/schema/json-schema.ts";
 import { Failure } from "../../failure.ts";
 import { kebab } from "../spelling.ts";
+import { GLOSSARY } from "./glossary.ts";
 
 /** These go to the tool whole, since a comma may be part of a person's name. */
 const ADDRESSES = ["recipients", "to", "cc", "bcc", "reply_to"];
@@ -32,7 +33,7 @@ export function addFlags(command: Command, schema: ObjectSchema): void {
       FROM_STDIN.includes(key) && "- reads standard input",
       property.default !== undefined && property.default !== false && `default: ${property.default}`,
     ].filter(Boolean);
-    const description = [property.description, notes.length > 0 && `(${notes.join("; ")})`].filter(Boolean).join(" ");
+    const description = [property.description ?? GLOSSARY[flagOf(key)], notes.length > 0 && `(${notes.join("; ")})`].filter(Boolean).join(" ");
     const flag = flagOf(key);
     if (command.options.some(({ long }) => long === `--${flag}`)) continue;
     if (property.type === "boolean") {
