@@ -7,7 +7,8 @@ import { currentConfig, withApp } from "../config.ts";
 import { cancelled } from "../dialogue.ts";
 import { EXIT, exitCodeOfResult } from "../exit.ts";
 import { resultLines } from "../output/result.ts";
-import { atTerminal, bold, count, dim, localTime, oneLine, print, printable } from "../output/terminal.ts";
+import { atTerminal, bold, count, dim, localTime, oneLine, print } from "../output/terminal.ts";
+import { wrapped } from "../output/wrap.ts";
 
 export async function approve(id: string | undefined, flags: { demo: boolean }): Promise<number> {
   if (!atTerminal()) {
@@ -22,7 +23,7 @@ export async function approve(id: string | undefined, flags: { demo: boolean }):
       print(...heldLines(held));
       if (await saidYes(`Send it to ${count(recipientsOf(held.draft).length, "recipient")}? [y/N] `)) {
         const { delivery, warnings, failure } = await outbox.approve(held.id);
-        print(...resultLines({ result: failure?.message, delivery, warnings }), "");
+        print(...resultLines({ delivery, warnings, reason: failure?.message }), "");
         status = exitCodeOfResult({ delivery }) || status;
       } else {
         print(
@@ -38,7 +39,7 @@ export async function approve(id: string | undefined, flags: { demo: boolean }):
 
 /** The message stands behind a bar, and its recipients are repeated below it, where no long text can push them away. */
 function heldLines({ id, account, created, draft }: HeldMail): string[] {
-  const lines = printable(describeForApproval(draft)).trimEnd().split("\n");
+  const lines = wrapped(describeForApproval(draft), 2);
   const files = draft.attachments.map(({ name }) => name);
   return [
     bold(`${id}, held for ${oneLine(account)} since ${localTime(created)}`),

@@ -1,6 +1,7 @@
 // How mail and deliveries look at a terminal.
 import { fields, table } from "./table.ts";
-import { bold, byteSize, cyan, green, localTime, oneLine, printable, red, yellow } from "./terminal.ts";
+import { bold, byteSize, cyan, green, localTime, oneLine, red, yellow } from "./terminal.ts";
+import { wrapped } from "./wrap.ts";
 
 export type Row = Record<string, unknown>;
 
@@ -37,7 +38,7 @@ export function summaryTable(emails: Row[]): string[] {
     { title: "MAILBOX", cell: ifVaried("mailbox"), elastic: true },
     { title: "FROM", cell: (email) => nameOf(email.sender), elastic: true, weight: 2, paint: boldIfUnread },
     { title: "SUBJECT", cell: (email) => textOf(email.subject) || "(no subject)", elastic: true, paint: boldIfUnread },
-    { title: "WHY", cell: (email) => textOf(email.reason), elastic: true, weight: 2 },
+    { title: "WHY", cell: (email) => textOf(email.reason), below: true },
   ]);
 }
 
@@ -64,11 +65,7 @@ export function messageLines(email: Row): string[] {
   return [...head, "", ...indented(textOf(email.body))];
 }
 
-export const indented = (text: string) =>
-  printable(text)
-    .trimEnd()
-    .split("\n")
-    .map((line) => line && `  ${line}`);
+export const indented = (text: string) => wrapped(text, 2).map((line) => line && `  ${line}`);
 
 export function deliveryLines(delivery: Row): string[] {
   const paint = (status: string) => ({ sent: green, succeeded: green, failed: red })[status] ?? yellow;
@@ -76,6 +73,7 @@ export function deliveryLines(delivery: Row): string[] {
   const recipients = status === "held" ? [] : rowsOf(delivery.recipients);
   return [
     bold(paint(status)(`Delivery: ${status}`)),
+    ...(status === "unknown" ? ["  It may have left. Check before you send it again."] : []),
     ...recipients.map(
       ({ address, status: outcome, reason }) =>
         `  ${paint(textOf(outcome))(textOf(outcome))}  ${oneLine(`${textOf(address)} ${textOf(reason)}`)}`,

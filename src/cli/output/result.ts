@@ -2,18 +2,36 @@ import { isTable } from "../../accounts/file/table.ts";
 import { deliveryLines, indented, messageLines, type Row, rowsOf, summaryTable, textOf } from "./mail.ts";
 import { fields, table } from "./table.ts";
 import { bold, columns, dim, oneLine, yellow } from "./terminal.ts";
+import { wrapped } from "./wrap.ts";
 
 /** What only repeats the arguments or another field. */
-const UNSAID = ["since", "before", "page", "page_size", "requested_count", "retrieved_count", "sent", "replied"];
-const UNSAID_COLUMNS = ["delimiter", "flags"];
+const UNSAID = [
+  "changed",
+  "matched",
+  "message_id",
+  "quoted_original",
+  "since",
+  "before",
+  "page",
+  "page_size",
+  "requested_count",
+  "retrieved_count",
+  "sent",
+  "replied",
+];
+const UNSAID_COLUMNS = ["delimiter", "flags", "delivery", "list", "kind", "recipients"];
+const SENTENCES = ["query", "result", "reason"];
 
 const labelOf = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+
+const sentenceLines = (text: string) => wrapped(oneLine(text).replaceAll("confirm=true", "--confirm"));
 
 /** Any tool's result, for a person. It goes by the shape of each field, so a new tool needs nothing here. */
 export function resultLines(result: Row): string[] {
   const { warnings, warning, ...rest } = result;
   const lists = Object.values(rest).filter((value) => rowsOf(value).some(isTable)).length;
   const blocks: string[][] = [];
+  let verdict: string[] = [];
   const facts: [string, string][] = [];
   for (const [key, value] of Object.entries(rest)) {
     const rows = rowsOf(value).filter(isTable);
@@ -21,16 +39,19 @@ export function resultLines(result: Row): string[] {
     if (UNSAID.includes(key) || (key === "complete" && value === true)) continue;
     if (rows.length > 0) blocks.push([...heading, ...listLines(rows)]);
     else if (key === "delivery" && isTable(value)) blocks.push(deliveryLines(value));
-    else if (key === "preview" && isTable(value))
-      blocks.push(messageLines(value), [yellow("A preview: nothing was sent.")]);
+    else if (key === "preview" && isTable(value)) blocks.push(messageLines(value));
     else if (key === "text") blocks.push(indented(textOf(value)));
-    else if (key === "result" && typeof value === "string") blocks.unshift([oneLine(value)]);
+    else if (key === "result" && typeof value === "string") verdict = result.delivery ? [] : sentenceLines(value);
     else if (key === "total" && typeof value === "number") blocks.push([dim(tally(result, value))]);
-    else if (value !== false || key === "complete" || key === "quoted_original")
-      facts.push([labelOf(key), textOf(value)]);
+    else if (value !== false || key === "complete") facts.push([labelOf(key), textOf(value)]);
   }
   const notes = [warnings, warning].flat().filter(Boolean);
-  const said = [...blocks, fields(facts), notes.map((note) => yellow(`Warning: ${oneLine(textOf(note))}`))];
+  const said = [
+    ...blocks,
+    verdict,
+    fields(facts),
+    notes.flatMap((note) => sentenceLines(`Warning: ${note}`)).map(yellow),
+  ];
   const lines = said
     .filter((block) => block.length > 0)
     .flatMap((block, index) => (index > 0 ? ["", ...block] : block));
@@ -55,9 +76,10 @@ function listLines(rows: Row[]): string[] {
     keys.map((key) => ({
       title: labelOf(key).toUpperCase(),
       cell: (row) => textOf(row[key]),
+      below: SENTENCES.includes(key),
       right: rows.some((row) => typeof row[key] === "number"),
       // What may be copied into another command stays whole.
-      elastic: !/(^|_)id$|^(query|address)$/.test(key) && rows.some((row) => typeof row[key] !== "number"),
+      elastic: !/(^|_)id$|^(address|time|status)$/.test(key) && rows.some((row) => typeof row[key] !== "number"),
     })),
   );
 }

@@ -1,5 +1,6 @@
 import widthOf from "fast-string-width";
 import { columns, dim, oneLine } from "./terminal.ts";
+import { wrapped } from "./wrap.ts";
 
 export interface Column<Row> {
   title: string;
@@ -8,6 +9,8 @@ export interface Column<Row> {
   elastic?: boolean;
   /** How much sooner than the others it gives way. */
   weight?: number;
+  /** Too long for a column: it stands whole below its row. */
+  below?: boolean;
   right?: boolean;
   paint?(text: string, row: Row): string;
 }
@@ -28,6 +31,7 @@ function cut(text: string, width: number): string {
 /** A table that fits the terminal: empty columns are left out, and the widest elastic one gives way first. */
 export function table<Row>(rows: Row[], all: Column<Row>[], room = columns()): string[] {
   const shown = all
+    .filter(({ below }) => !below)
     .map((column) => ({ ...column, cells: rows.map((row) => oneLine(column.cell(row))) }))
     .filter(({ cells }) => cells.some(Boolean))
     .map((column) => ({
@@ -52,12 +56,23 @@ export function table<Row>(rows: Row[], all: Column<Row>[], room = columns()): s
       })
       .join(GAP)
       .trimEnd();
-  return [line(({ title }) => title), ...rows.map((row, index) => line(({ cells }) => cells[index] ?? "", row))];
+  const notes = (row: Row) =>
+    all
+      .map(({ below, cell }) => (below ? oneLine(cell(row)) : ""))
+      .flatMap((note) => (note ? wrapped(note, 4).map((part) => `    ${dim(part)}`) : []));
+  return [
+    line(({ title }) => title),
+    ...rows.flatMap((row, index) => [line(({ cells }) => cells[index] ?? "", row), ...notes(row)]),
+  ];
 }
 
 /** `Label  value` lines, without the empty ones. Values are never cut. */
 export function fields(pairs: [label: string, value: string][]): string[] {
   const filled = pairs.filter(([, value]) => value !== "");
   const width = Math.max(...filled.map(([label]) => label.length));
-  return filled.map(([label, value]) => `${dim(oneLine(label).padEnd(width))}${GAP}${oneLine(value)}`);
+  return filled.flatMap(([label, value]) =>
+    wrapped(oneLine(value), width + GAP.length).map(
+      (line, index) => dim((index === 0 ? oneLine(label) : "").padEnd(width)) + GAP + line,
+    ),
+  );
 }

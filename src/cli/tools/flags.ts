@@ -33,7 +33,9 @@ export function addFlags(command: Command, schema: ObjectSchema): void {
       FROM_STDIN.includes(key) && "- reads standard input",
       property.default !== undefined && property.default !== false && `default: ${property.default}`,
     ].filter(Boolean);
-    const description = [property.description ?? GLOSSARY[flagOf(key)], notes.length > 0 && `(${notes.join("; ")})`].filter(Boolean).join(" ");
+    const description = [property.description ?? GLOSSARY[flagOf(key)], notes.length > 0 && `(${notes.join("; ")})`]
+      .filter(Boolean)
+      .join(" ");
     const flag = flagOf(key);
     if (command.options.some(({ long }) => long === `--${flag}`)) continue;
     if (property.type === "boolean") {
