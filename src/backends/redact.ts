@@ -11,3 +11,9 @@ export function redact(words: string, credential: Credential | null): string {
   const quoted = secret.replace(/["\\]/g, "\\$&");
   return secret ? plain.replaceAll(quoted, "[secret]").replaceAll(secret, "[secret]") : plain;
 }
+
+/** A web service's own words as one short line. No word is this long unless it is a token or an id. */
+export function withoutTokens(words: string): string {
+  const line = words.replace(/\p{Cc}/gu, " ").trim();
+  return line.replace(/[\w.~+/=!*$-]{64,}/g, "[secret]").slice(0, 300);
+}

@@ -86,7 +86,7 @@ export const JOURNEY = {
     expect([names.includes("New"), names.includes("Clients")]).toEqual([true, false]);
   },
 
-  async composing({ world, backend, transport, seed, simulator }: Opened) {
+  async composing({ world, backend, transport, seed, simulator }: Opened, fileBytes = 3_050_000) {
     const { drafts, sent } = world.mailboxes;
     const original = await seed();
     const thread = { inReplyTo: original.id, references: [original.id], bcc: [person("hidden@example.net")] };
@@ -96,7 +96,7 @@ export const JOURNEY = {
     expect(codesOf(await backend.erase([ref]))).toEqual(["ok"]);
 
     const reply = {
-      ...(await outgoing({ ...thread, attachments: [file("a.pdf", 3_050_000)] })),
+      ...(await outgoing({ ...thread, attachments: [file("a.pdf", fileBytes)] })),
       repliesTo: original.ref,
     };
     simulator.faults.when(/\/send$/, { status: 504, after: true });

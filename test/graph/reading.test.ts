@@ -5,7 +5,7 @@ import { parseMessage } from "../../src/mail/parse.ts";
 import { parseQuery } from "../../src/mail/query/parse.ts";
 import { codesOf, valueIn } from "../contract/stage.ts";
 import { contentOf } from "../simulators/graph/content.ts";
-import { file, open, outgoing, WINDOW } from "./steps.ts";
+import { file, open, outgoing, skipAhead, WINDOW } from "./steps.ts";
 
 const namesOf = (items) => items.map(({ name }) => name);
 
@@ -121,6 +121,36 @@ describe("search", () => {
       expect(await list(query)).toEqual([ref]);
     }
     expect(kqlOf(words)).not.toMatch(/["*]|NEAR/);
+  });
+
+  test("files and list headers are searched without reading any message", async () => {
+    const { world, backend, seed, list, requests } = await open();
+    const inline = await seed({ attachments: [file("logo.png", 9, { inline: true })] });
+    const news = await seed({ headers: [{ name: "List-Id", value: "<news.example.com>" }] });
+    await world.deliver("INBOX", "Date: 1 Jan 2020 00:00 +0000\r\nContent-Type: text/calendar\r\n\r\nBEGIN:VCALENDAR");
+    const invitation = (await list()).at(-1);
+    const expected = {
+      "has:attachment": [inline.ref, invitation],
+      "-has:attachment": [news.ref],
+      "filename:logo": [inline.ref],
+      "is:bulk list:news": [news.ref],
+    };
+    for (const [text, refs] of Object.entries(expected)) {
+      expect(await backend.find("INBOX", parseQuery(text), WINDOW), text).toMatchObject({ exact: true, refs });
+    }
+    expect(requests(/^GET \/me\/messages/)).toEqual([]);
+  });
+
+  test("a folder too slow to list is searched by whole words from there on, and the answer says so", async () => {
+    const { backend, seed, seedMany, faults } = await open({ switches: { honoursPageSize: false } });
+    const old = await seed({ subject: "Boiler" });
+    await seedMany(12);
+    const recent = await seed({ subject: "Potboiler" });
+    faults.when(/orderby/, { run: () => skipAhead(20_000) });
+    expect(await backend.find("INBOX", parseQuery("subject:boiler"), WINDOW)).toMatchObject({
+      refs: [recent.ref, old.ref],
+      gap: "In INBOX, mail older than the newest 10 was searched only for whole words.",
+    });
   });
 
   test("a hit without a Message-ID is found", async () => {

@@ -4,7 +4,7 @@ import { createPacing } from "../../src/backends/graph/pacing.ts";
 import { SEEN } from "../../src/mail/email.ts";
 import { codesOf } from "../contract/stage.ts";
 import { LOOPBACK, listen } from "../support/loopback.ts";
-import { file, open, outgoing } from "./steps.ts";
+import { file, open, outgoing, skipAhead } from "./steps.ts";
 
 const MESSAGE = /^GET \/me\/messages\//;
 const LISTING = /^GET .*\/messages\?/;
@@ -46,9 +46,10 @@ describe("throttling", () => {
   });
 
   test("endless short 429s end too", async () => {
-    const { faults, list } = await open({ account: { timeout_seconds: 2 } });
-    faults.when(LISTING, { status: 429, retryAfter: "0.7", times: Number.POSITIVE_INFINITY });
+    const { faults, list } = await open();
+    faults.when(LISTING, { status: 429, retryAfter: "0.01", times: 99, run: () => skipAhead(8000) });
     await expect(list()).rejects.toMatchObject({ code: "rate_limited" });
+    expect(faults.pending()).toEqual([LISTING]);
   });
 
   test("a batch that is throttled half way says which items were done", async () => {
@@ -116,7 +117,7 @@ describe("faults", () => {
   });
 
   test("a server that stalls fails all who wait, and is used again when it answers", async () => {
-    const { backend, faults, seed, requests } = await open({ account: { timeout_seconds: 2 } });
+    const { backend, faults, seed, requests } = await open({ account: { timeout_seconds: 4 } });
     const { ref } = await seed();
     await backend.mailboxes();
     faults.when(MESSAGE, { alter: () => new Promise(() => {}), times: 2 });
@@ -173,6 +174,17 @@ describe("the token", () => {
     faults.when(LISTING, { status: 401, times: 99 });
     await expect(list()).rejects.toThrow(/^auth_failed: .*`postwright login work`/);
     expect(simulator.signIn.refreshes).toBe(1);
+  });
+
+  test("stays out of an error that repeats it", async () => {
+    const { simulator, faults, list } = await open();
+    const issued = [];
+    simulator.signIn.onAccessToken = (token) => issued.push(token);
+    simulator.signIn.expireAccessTokens();
+    await list();
+    const body = { error: { code: "Bad", message: `Cannot use ${issued[0]} here` } };
+    faults.when(LISTING, { alter: () => ({ status: 422, body }) });
+    await expect(list()).rejects.toThrow("422 Bad: Cannot use [secret] here");
   });
 
   test("and an upload's own secret appear in no error", async () => {

@@ -2,17 +2,25 @@ import { describe, expect, test } from "vitest";
 import { DRAFT, FLAGGED, SEEN } from "../../src/mail/email.ts";
 import { withHeaders } from "../../src/mail/mime.ts";
 import { parseMessage } from "../../src/mail/parse.ts";
-import { digest, file, open, outgoing, person } from "./steps.ts";
+import { digest, file, open, outgoing, person, skipAhead } from "./steps.ts";
 
 const SEND = /\/send$/;
 const CREATE = /^POST \/me\/messages$/;
-const IMPATIENT = { account: { timeout_seconds: 2 } };
+
+/** A world in which each look for the sent message takes 12 s by the clock. */
+async function hurried() {
+  const opened = await open();
+  opened.faults.when(/^GET \/me\/messages\/.*isDraft/, { run: () => skipAhead(12_000), times: 99 });
+  return opened;
+}
 
 describe("a send that may have happened", () => {
-  test.each([{ status: 504 }, { status: 503, retryAfter: "0.01" }, { cut: true }, { stall: true }])(
+  test.each([{ status: 504 }, { status: 503, retryAfter: "0.01" }, { status: 412 }, { cut: true }, { stall: true }])(
     "is found in Sent Items after %o, and not repeated",
     async (fault) => {
-      const { world, transport, faults, simulator, requests, whereabouts } = await open(IMPATIENT);
+      const { world, transport, faults, simulator, requests, whereabouts } = await open({
+        account: { timeout_seconds: fault.stall ? 4 : 30 },
+      });
       simulator.sending.copyDelayMs = 150;
       faults.when(SEND, { ...fault, after: true });
       const message = await outgoing();
@@ -27,7 +35,7 @@ describe("a send that may have happened", () => {
   );
 
   test.each([true, false])("is unknown when no copy shows, and not repeated (it left: %s)", async (after) => {
-    const { world, transport, faults, simulator, requests, whereabouts } = await open(IMPATIENT);
+    const { world, transport, faults, simulator, requests, whereabouts } = await hurried();
     simulator.sending.copyDelayMs = 600_000;
     faults.when(SEND, { status: 504, after });
     const submission = await transport.send(await outgoing());
@@ -41,24 +49,23 @@ describe("a send that may have happened", () => {
   });
 
   test("is not mistaken for an earlier one with its Message-ID", async () => {
-    const { world, transport, faults } = await open(IMPATIENT);
+    const { world, transport, faults } = await hurried();
     const message = await outgoing();
-    await transport.send(message);
-    const [earlier] = world.mailbox.mails.values();
-    earlier.created -= 60_000;
+    await world.deliver(world.mailboxes.sent, message.mime);
+    skipAhead(60_000);
     faults.when(SEND, { status: 504, run: () => world.remove(message.draft.messageId, world.mailboxes.drafts) });
     expect((await transport.send(message)).recipients).toMatchObject([{ status: "unknown" }]);
   });
 
   test("is unknown, not failed, when the sign-in ends before it can be looked for", async () => {
-    const { transport, faults, simulator } = await open(IMPATIENT);
+    const { transport, faults, simulator } = await hurried();
     faults.when(SEND, { status: 504, after: true, run: simulator.signIn.revoke });
     expect((await transport.send(await outgoing())).recipients).toMatchObject([{ status: "unknown" }]);
   });
 });
 
 test("an accepted message is sent even if its copy is late", async () => {
-  const { transport, simulator } = await open(IMPATIENT);
+  const { transport, simulator } = await hurried();
   simulator.sending.copyDelayMs = 600_000;
   const message = await outgoing();
   const expected = { recipients: [{ status: "succeeded" }], sentCopy: "unknown", messageId: message.draft.messageId };

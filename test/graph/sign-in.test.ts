@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { issuerOf } from "../../src/accounts/oauth/issuer.ts";
 import { login } from "../../src/accounts/oauth/login.ts";
 import { accessToken, forgetTokens } from "../../src/accounts/oauth/tokens.ts";
@@ -9,7 +9,7 @@ import { SEEN } from "../../src/mail/email.ts";
 import { codesOf } from "../contract/stage.ts";
 import { CLIENT_ID } from "../simulators/graph/sign-in.ts";
 import { accountFrom, graphWorld, signInAs } from "../worlds/graph.ts";
-import { open, outgoing } from "./steps.ts";
+import { open, outgoing, skipAhead } from "./steps.ts";
 
 const TOKEN = /^POST .*\/token$/;
 
@@ -139,8 +139,7 @@ describe("a token", () => {
     await signIn();
     const first = await token();
     expect([await token(), service.refreshes]).toEqual([first, 0]);
-    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 56 * 60_000, shouldAdvanceTime: true });
-    onTestFinished(() => void vi.useRealTimers());
+    skipAhead(56 * 60_000);
     const later = new Set(await Promise.all([token(), token(), token()]));
     expect([later.size, later.has(first), service.refreshes]).toEqual([1, false, 1]);
   });
@@ -167,7 +166,7 @@ describe("a token", () => {
     [{ stall: true }, "timeout"],
     [{ alter: () => ({ status: 200, body: { access_token: "access.secret" } }) }, "provider_error"],
   ])("survives a refresh that meets %o", async (fault, code) => {
-    const { world, signIn, token, faults, dataDir } = await signedOut({});
+    const { world, signIn, token, faults, dataDir } = await signedOut();
     world.simulator.switches.values.refreshTokensRotate = false;
     await signIn();
     faults.when(TOKEN, fault);

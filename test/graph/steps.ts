@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { onTestFinished } from "vitest";
+import { afterEach, onTestFinished, vi } from "vitest";
 import type { Draft, Outgoing } from "../../src/mail/draft.ts";
 import { buildMime } from "../../src/mail/mime.ts";
 import { EVERYTHING } from "../../src/mail/query/query.ts";
@@ -13,6 +13,14 @@ export function file(name: string, size: number, more = {}) {
   const content = Buffer.alloc(size, `${name}\0\xff\r\n`, "latin1");
   return { name, mimeType: "application/pdf", size, inline: false, content, ...more };
 }
+
+/** Sets the clock forward for the rest of the test, so that a wait ends without anybody waiting. */
+export function skipAhead(ms: number) {
+  if (!vi.isFakeTimers()) vi.useFakeTimers({ toFake: ["Date"], now: Date.now(), shouldAdvanceTime: true });
+  vi.setSystemTime(Date.now() + ms);
+}
+
+afterEach(() => void vi.useRealTimers());
 
 let serial = 0;
 

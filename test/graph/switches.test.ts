@@ -23,7 +23,7 @@ async function postBare({ world, simulator }, more, send = false) {
 }
 
 const avoidsBccHeader: Part = async (opened) => {
-  await JOURNEY.composing(opened);
+  await JOURNEY.composing(opened, 10);
   await postBare(opened, { bcc: [{ name: "", address: "hidden@example.net" }] }, true);
   const { bcc } = await parseMessage((await opened.world.delivered())[1].raw);
   expect(bcc).toHaveLength(opened.simulator.switches.values.hidesBccHeader ? 0 : 1);
@@ -52,7 +52,8 @@ const refreshesTwice: Part = async ({ simulator, list }) => {
   expect(simulator.signIn.refreshes).toBe(2);
 };
 
-const { reading, searching, following, organising, composing } = JOURNEY;
+const { reading, searching, following, organising } = JOURNEY;
+const composing: Part = (opened) => JOURNEY.composing(opened, 10);
 
 /** The part of the journey that meets each switch. */
 const MET_BY: Record<keyof Switches, Part> = {
@@ -82,7 +83,7 @@ const MET_BY: Record<keyof Switches, Part> = {
   deleteMovesToTrash: composing,
   sentCopyKeepsId: composing,
   draftLingers: composing,
-  sessionMinimumIsBinary: composing,
+  sessionMinimumIsBinary: JOURNEY.composing,
   dropsLargeMime: avoidsLargeMime,
   sharedUploadsWork: uploadsWhenShared,
   refreshTokensRotate: refreshesTwice,

@@ -1,4 +1,5 @@
 import * as oauth from "oauth4webapi";
+import { withoutTokens } from "../../backends/redact.ts";
 import { codeOf, Failure } from "../../failure.ts";
 import type { AccountConfig } from "../config.ts";
 import type { Issuer } from "./issuer.ts";
@@ -9,6 +10,7 @@ import type { Grant } from "./vault.ts";
 const REMEDIES: [RegExp, string][] = [
   [/AADSTS(65001|90094|90095)\b|consent_required|admin_policy/, "Have an administrator grant the app's permissions"],
   [/AADSTS53003\b/, "A policy of the organisation blocks this way of signing in: use the browser, not a device code"],
+  [/AADSTS(50194|90002)\b/, "Set `tenant` in the config to the id of the directory that has the app"],
   [/AADSTS7000218\b/, 'Turn on "Allow public client flows" in the app registration'],
   [/AADSTS50011\b|redirect_uri_mismatch/, "Register the app as a desktop app with the redirect URI http://localhost"],
   [/invalid_client|unauthorized_client|client_secret/, "Check `client_id`, `client_secret` and `tenant` in the config"],
@@ -23,11 +25,11 @@ export function signInFailure(error: unknown, issuer: Issuer, account: AccountCo
   if (error instanceof Failure) return error;
   if (isRefusal(error) && error.error !== "temporarily_unavailable") {
     const [description] = String(error.error_description ?? "").split(/[\r\n]|Trace ID/);
-    const said = `${error.error} ${description}`.replace(/\p{Cc}/gu, " ").trim();
+    const said = withoutTokens(`${error.error} ${description}`);
     const remedy = REMEDIES.find(([pattern]) => pattern.test(said))?.[1];
     return new Failure(
       "auth_failed",
-      `${issuer.label} refused the sign-in of ${account.name} (${said.slice(0, 300)})`,
+      `${issuer.label} refused the sign-in of ${account.name} (${said})`,
       remedy ? `${remedy}. ${loginStep(account)}` : loginStep(account),
     );
   }

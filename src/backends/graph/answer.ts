@@ -1,4 +1,5 @@
 import { Failure } from "../../failure.ts";
+import { withoutTokens } from "../redact.ts";
 
 export interface Refusal {
   ok: false;
@@ -40,8 +41,7 @@ function waitOf(retryAfter: string | null | undefined): number | undefined {
 }
 
 function failureOf(status: number, code: string, message: string, loginStep: string): Failure {
-  const said = `${status} ${code}${message && `: ${message}`}`.replace(/\p{Cc}/gu, " ").trim();
-  const refused = `Microsoft 365 answered ${said.slice(0, 300)}`;
+  const refused = `Microsoft 365 answered ${withoutTokens(`${status} ${code}${message && `: ${message}`}`)}`;
   if (code === "MailboxNotEnabledForRESTAPI") {
     return new Failure("config_error", refused, 'This user has no Exchange Online mailbox: try `type = "imap"`');
   }

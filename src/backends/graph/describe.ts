@@ -12,6 +12,12 @@ export const ENVELOPE = {
   properties: [PROPERTY.lastVerb, PROPERTY.size, PROPERTY.inReplyTo, PROPERTY.references],
 };
 
+/** The files without their bytes. */
+export const FILES = "attachments($select=name,contentType,size,isInline)";
+
+/** Its calendar part is in the MIME, and is not among Graph's attachments. */
+export const isInvitation = (item: Item): boolean => Boolean(item["@odata.type"]?.includes("eventMessage"));
+
 const encoded = (text: string) => `=?utf-8?B?${Buffer.from(text).toString("base64")}?=`;
 
 function listed(recipients: (Recipient | null | undefined)[] | null | undefined): string {
@@ -72,6 +78,7 @@ export function describe(item: Item): Promise<Message> {
       size: size ?? 0,
     }),
   );
+  if (isInvitation(item)) files.push(part(String(files.length + 2), "text/calendar", {}));
   const root = part("", "multipart/mixed", { children: [body, ...files] });
   const bodies = new Map([[body.path, Buffer.from(item.body?.content ?? "")]]);
   return assembleMessage(headerOf(item), root, bodies, item.body ? "whole" : "none");

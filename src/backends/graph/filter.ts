@@ -1,5 +1,5 @@
 import { DRAFT, FLAGGED, isTag, SEEN } from "../../mail/email.ts";
-import type { Query, Term } from "../../mail/query/query.ts";
+import type { Query } from "../../mail/query/query.ts";
 import { PROPERTY } from "./items.ts";
 
 const EARLIEST = Date.parse("1601-01-02T00:00:00Z");
@@ -55,24 +55,34 @@ export function filterOf(query: Query): { filter: string; complete: boolean } {
   return { filter: [ANY_DATE, ...dates, ...others].join(" and "), complete: !exact.includes(null) };
 }
 
-/** Terms that a listing's fields cannot decide. `hasAttachments` leaves out inline files and invitations. */
-export function needsContent(term: Term): boolean {
-  if (term.kind === "contains") return term.field === "list" || term.field === "filename";
-  return term.kind === "words" || term.kind === "bulk" || term.kind === "attachment";
-}
+const KQL_FIELDS = {
+  text: ["body", "subject", "participants", "attachment"],
+  body: ["body"],
+  subject: ["subject"],
+  from: ["participants"],
+  to: ["participants"],
+  cc: ["participants"],
+  recipients: ["participants"],
+  filename: ["attachment"],
+  list: [],
+};
 
-/** KQL that finds every match, and maybe more; null where it cannot narrow. Only letters and digits get into it. */
-export function kqlOf(query: Query): string | null {
+/**
+ * KQL that finds every match, and maybe more; null where it cannot narrow. KQL matches from the start of a word, so
+ * substring terms get into it only with `asWords`, which may lose some. No quote, bracket or colon ever does.
+ */
+export function kqlOf(query: Query, asWords = false): string | null {
   if (query.kind === "and" || query.kind === "or") {
-    const all = query.terms.map(kqlOf);
+    const all = query.terms.map((term) => kqlOf(term, asWords));
     const known = all.filter((each) => each !== null);
     if (known.length === 0 || (query.kind === "or" && all.includes(null))) return null;
     return `(${known.join(query.kind === "and" ? " AND " : " OR ")})`;
   }
-  if (query.kind !== "words") return null;
+  if (query.kind !== "words" && !(query.kind === "contains" && asWords)) return null;
   // Lower case keeps AND, OR and NEAR from being operators. The caller checks the order of a phrase.
   const words = query.value.toLowerCase().match(/[\p{L}\p{N}\p{M}]+(?:[.@'_-][\p{L}\p{N}\p{M}]+)*/gu) ?? [];
-  const fields = query.field === "body" ? ["body"] : ["body", "subject", "participants", "attachment"];
+  const fields = KQL_FIELDS[query.field];
+  if (words.length === 0 || fields.length === 0) return null;
   const each = words.slice(0, 6).map((word) => `(${fields.map((field) => `${field}:${word}`).join(" OR ")})`);
-  return each.length > 0 ? `(${each.join(" AND ")})` : null;
+  return `(${each.join(" AND ")})`;
 }

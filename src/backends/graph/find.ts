@@ -1,23 +1,30 @@
 import { batches } from "../../batches.ts";
 import { dateOf, type Stored } from "../../mail/email.ts";
 import { matches } from "../../mail/query/matches.ts";
-import { and, EVERYTHING, isNothing, mapTerms, NOTHING, not, or, type Query, termsOf } from "../../mail/query/query.ts";
+import {
+  and,
+  EVERYTHING,
+  isNothing,
+  mapTerms,
+  NOTHING,
+  needsText,
+  not,
+  or,
+  type Query,
+  termsOf,
+} from "../../mail/query/query.ts";
 import type { Found, Window } from "../backend.ts";
 import { batch } from "./batch.ts";
 import type { Client, Collection, Request } from "./client.ts";
-import { describe, ENVELOPE, storedOf } from "./describe.ts";
-import { ANY_DATE, filterOf, instant, kqlOf, needsContent, quoted } from "./filter.ts";
+import { describe, ENVELOPE, FILES, storedOf } from "./describe.ts";
+import { ANY_DATE, filterOf, instant, kqlOf, quoted } from "./filter.ts";
 import { type Folder, folderPath } from "./folders.ts";
 import type { Graph } from "./graph.ts";
 import { expandProperties, type Item, receivedOf } from "./items.ts";
 
 /** Where `$search` stops. */
 const SEARCH_LIMIT = 1000;
-/** How far back a folder is read for what Graph cannot filter by. */
-const SCAN_LIMIT = 10_000;
 const IDS_PER_FILTER = 10;
-
-const ROW = { $select: ENVELOPE.fields, $expand: expandProperties(...ENVELOPE.properties), $top: 500 };
 
 interface Rows {
   rows: Item[];
@@ -28,6 +35,18 @@ const listing = (folder: Folder, query: Request["query"]): Request => ({
   path: `${folderPath(folder.id)}/messages`,
   query,
 });
+
+/** Asks for all that the query looks at, short of the text. Headers and files make a page slow, so only if needed. */
+function rowsFor(query: Query): Request["query"] {
+  const needs = new Set(termsOf(query).map((term) => (term.kind === "contains" ? term.field : term.kind)));
+  const headers = needs.has("list") || needs.has("bulk");
+  const files = needs.has("filename") || needs.has("attachment");
+  return {
+    $select: headers ? `${ENVELOPE.fields},internetMessageHeaders` : ENVELOPE.fields,
+    $expand: [...(files ? [FILES] : []), expandProperties(...ENVELOPE.properties)].join(),
+    $top: headers || files ? 100 : 500,
+  };
+}
 
 /** The window straight from Graph. Null where Graph refuses the filter or does not count. */
 async function pageOf(client: Client, folder: Folder, filter: string, window: Window): Promise<Found | null> {
@@ -55,17 +74,24 @@ async function pageOf(client: Client, folder: Folder, filter: string, window: Wi
   };
 }
 
-async function scan(client: Client, folder: Folder, filter: string): Promise<Rows> {
-  const request = listing(folder, { ...ROW, $filter: filter, $orderby: "sentDateTime desc" });
+/** Lists a folder, newest first, for what Graph cannot filter by, as far as it gets in half the time limit. */
+async function scan(client: Client, folder: Folder, query: Query, filter: string): Promise<Rows> {
+  const deadline = Date.now() + client.options.timeoutMs / 2;
+  const request = listing(folder, { ...rowsFor(query), $filter: filter, $orderby: "sentDateTime desc" });
   const first = await client.send<Collection<Item>>(request);
   // Exchange refuses some filters as too costly when they are sorted.
-  if (!first.ok && first.status === 400 && filter !== ANY_DATE) return scan(client, folder, ANY_DATE);
+  if (!first.ok && first.status === 400 && filter !== ANY_DATE) return scan(client, folder, query, ANY_DATE);
   const rows: Item[] = [];
   for await (const page of client.pages(request, first)) {
     rows.push(...page.value);
-    if (rows.length >= SCAN_LIMIT && page["@odata.nextLink"]) {
-      return { rows, gap: `Only the newest ${rows.length} messages of ${folder.name} were searched.` };
-    }
+    if (Date.now() < deadline || !page["@odata.nextLink"]) continue;
+    const kql = kqlOf(query, true);
+    const older = kql ? (await search(client, folder, query, kql)).rows : [];
+    const how = kql ? "searched only for whole words" : "not searched";
+    return {
+      rows: [...rows, ...older],
+      gap: `In ${folder.name}, mail older than the newest ${rows.length} was ${how}.`,
+    };
   }
   return { rows };
 }
@@ -74,7 +100,7 @@ async function scan(client: Client, folder: Folder, filter: string): Promise<Row
  * `$search` answers with ids that change on a move, whatever is asked. Its hits are therefore listed again by their
  * Message-ID, which unlike translateExchangeIds needs no further scope and works in every cloud.
  */
-async function search(client: Client, folder: Folder, kql: string): Promise<Rows> {
+async function search(client: Client, folder: Folder, query: Query, kql: string): Promise<Rows> {
   const hits = await client.all<Item>(
     listing(folder, { $search: `"${kql}"`, $select: "internetMessageId,receivedDateTime", $top: 250 }),
   );
@@ -84,7 +110,7 @@ async function search(client: Client, folder: Folder, kql: string): Promise<Rows
       : `(receivedDateTime ge ${instant(receivedOf(hit))} and receivedDateTime lt ${instant(receivedOf(hit) + 1)})`,
   );
   const requests = [...batches([...new Set(clauses)], IDS_PER_FILTER)].map((group) =>
-    listing(folder, { ...ROW, $filter: group.join(" or ") }),
+    listing(folder, { ...rowsFor(query), $filter: group.join(" or ") }),
   );
   const rows: Item[] = [];
   for (const [request, answer] of await batch<Request, Collection<Item>>(client, requests, (each) => each)) {
@@ -94,12 +120,12 @@ async function search(client: Client, folder: Folder, kql: string): Promise<Rows
   return { rows, ...(hits.length >= SEARCH_LIMIT && { gap }) };
 }
 
-/** The query with each term that a listing cannot decide taken to come out in the message's favour. */
+/** The query with its words, which a listing cannot decide, taken to come out in the message's favour. */
 function loosened(query: Query, favour = true): Query {
   if (query.kind === "and") return and(...query.terms.map((term) => loosened(term, favour)));
   if (query.kind === "or") return or(...query.terms.map((term) => loosened(term, favour)));
   if (query.kind === "not") return not(loosened(query.term, !favour));
-  return needsContent(query) ? (favour ? EVERYTHING : NOTHING) : query;
+  return query.kind === "words" ? (favour ? EVERYTHING : NOTHING) : query;
 }
 
 async function findIn(client: Client, folder: Folder, query: Query, window: Window): Promise<Found> {
@@ -109,7 +135,7 @@ async function findIn(client: Client, folder: Folder, query: Query, window: Wind
   if (page) return page;
 
   const kql = kqlOf(query);
-  const { rows, gap } = await (kql ? search(client, folder, kql) : scan(client, folder, filter));
+  const { rows, gap } = await (kql ? search(client, folder, query, kql) : scan(client, folder, query, filter));
   const loose = loosened(query);
   const hits: Stored[] = [];
   for (const row of new Map(rows.map((each) => [each.id, each])).values()) {
@@ -118,7 +144,7 @@ async function findIn(client: Client, folder: Folder, query: Query, window: Wind
   }
   hits.sort((a, b) => (dateOf(a) - dateOf(b)) * (window.order === "newest" ? -1 : 1));
   const refs = hits.map((hit) => hit.ref);
-  if (termsOf(query).some(needsContent)) return { exact: false, refs, gap };
+  if (needsText(query)) return { exact: false, refs, gap };
   return { exact: true, refs: refs.slice(window.offset, window.offset + window.limit), total: refs.length, gap };
 }
 

@@ -10,7 +10,7 @@ import { attempt, notFound } from "../outcome.ts";
 import { type Answer, bodyOf, isMissing } from "./answer.ts";
 import { batch } from "./batch.ts";
 import type { Request } from "./client.ts";
-import { describe, ENVELOPE, hasOwnHeaders, sizeOf, storedOf, withBcc } from "./describe.ts";
+import { describe, ENVELOPE, FILES, hasOwnHeaders, isInvitation, sizeOf, storedOf, withBcc } from "./describe.ts";
 import type { Graph } from "./graph.ts";
 import { expandProperties, type Item, itemOrNull, lookUp, messagePath, PROPERTY } from "./items.ts";
 
@@ -22,7 +22,7 @@ const AT_ONCE = 40;
 
 const OUTLINE = {
   $select: `${ENVELOPE.fields},internetMessageHeaders`,
-  $expand: `attachments($select=name,contentType,size,isInline),${expandProperties(...ENVELOPE.properties)}`,
+  $expand: `${FILES},${expandProperties(...ENVELOPE.properties)}`,
 };
 
 export const mimeRequest = (id: string): Request => ({ path: `${messagePath(id)}/$value`, bytes: true });
@@ -38,12 +38,9 @@ function isPlainFile(file: Attachment & { "@odata.type"?: string }): boolean {
   );
 }
 
-/**
- * MIME is the truth, so it is read unless that would bring large files along or add nothing. An invitation's
- * calendar part is in the MIME only.
- */
+/** MIME is the truth, so it is read unless that would bring large files along or add nothing. */
 function sourceFor(item: Item, depth: Depth): "outline" | "body" | "mime" | "large-mime" {
-  const plain = !item["@odata.type"]?.includes("eventMessage") && (item.attachments ?? []).every(isPlainFile);
+  const plain = !isInvitation(item) && (item.attachments ?? []).every(isPlainFile);
   const size = Math.max(sizeOf(item), fileBytesOf(item));
   if ((plain && fileBytesOf(item) > SMALL_BYTES) || size > LIMITS.messageBytes) {
     return depth === "headers" ? "outline" : "body";

@@ -10,6 +10,8 @@ import { type Item, messagePath } from "./items.ts";
 
 /** Once the message is accepted only its copy is in question, which is not worth a long wait. */
 const COPY_WAIT_MS = 5000;
+/** The draft is gone or has changed, which is also what being sent does to it. */
+const DRAFT_CHANGED = [404, 409, 412];
 
 async function lookForCopy(client: Client, draft: Item): Promise<Item | undefined> {
   const $select = "isDraft,internetMessageId,createdDateTime";
@@ -39,7 +41,8 @@ async function awaitCopy(client: Client, draft: Item, waitMs: number): Promise<I
 async function send(client: Client, message: Outgoing): Promise<Submission> {
   const draft = await createDraft(client, message);
   const answer = await client.send({ method: "POST", path: `${messagePath(draft.id)}/send` });
-  if (!answer.ok && !answer.unclear) throw await abandon(client, draft.id, answer.failure);
+  const refused = !answer.ok && !answer.unclear && !DRAFT_CHANGED.includes(answer.status);
+  if (refused) throw await abandon(client, draft.id, answer.failure);
 
   const accepted = answer.status === 202;
   const { timeoutMs } = client.options;
