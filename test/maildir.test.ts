@@ -8,6 +8,7 @@ import { LIMITS } from "../src/limits.ts";
 import { FLAGGED, SEEN } from "../src/mail/email.ts";
 import { EVERYTHING } from "../src/mail/query/query.ts";
 import { codesOf, PATIENT, refusalOf, Stage, valueIn } from "./contract/stage.ts";
+import { dovecotWorld } from "./worlds/dovecot.ts";
 import { maildirWorld } from "./worlds/maildir.ts";
 
 async function open(layout = "maildir++") {
@@ -152,4 +153,22 @@ test("a watch ends when its folder goes", async () => {
   );
   rmSync(world.directory("Archive"), { recursive: true });
   await expect.poll(() => ends, PATIENT).toBe(1);
+});
+
+test("Dovecot and this back end agree on one Maildir's folders, flags and tags", async () => {
+  const dovecot = await dovecotWorld();
+  onTestFinished(() => dovecot.stop());
+  await dovecot.deliver("INBOX", "Message-ID: <shared@x>\r\n\r\nHello\r\n", { flags: [SEEN, "theirs"] });
+  const backend = createMaildirBackend(dovecot.user.maildir, {});
+  const { refs } = await backend.find(
+    "INBOX",
+    { kind: "flag", flag: "theirs" },
+    { order: "newest", offset: 0, limit: 9 },
+  );
+  await backend.setFlags(refs, { add: ["ours"], remove: [], color: 1 });
+  await backend.createMailbox("Büro & Co");
+  await backend.move(refs, "INBOX", "Büro & Co");
+  expect(await dovecot.contents("INBOX")).toEqual([]);
+  const [{ flags }] = await dovecot.contents("Büro & Co");
+  expect(flags.sort()).toEqual(["$MailFlagBit0", FLAGGED, SEEN, "ours", "theirs"]);
 });

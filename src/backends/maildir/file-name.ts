@@ -20,7 +20,7 @@ export function formatFileName({ base, separator, letters }: FileName): string {
 }
 
 /** The base without the UID that mbsync adds to it later. */
-export function keyOf({ base }: FileName): string {
+export function keyOf(base: string): string {
   return base.replace(/,U=\d+/, "");
 }
 

@@ -8,8 +8,9 @@ import { diskFailure } from "./disk.ts";
 import type { Folder } from "./folder.ts";
 import { type Content, readContent, readHead } from "./read.ts";
 
-/** A message's file never changes, so its headers are read once. */
-const heads = new WeakMap<Folder, Map<string, Content>>();
+/** A message's file never changes, so its headers are read once. They are let go when searches stop. */
+const heads = new WeakMap<Folder, { read: Map<string, Content>; expiry: NodeJS.Timeout }>();
+const KEPT_FOR_MS = 10 * 60_000;
 
 const needsBody = (term: Term) =>
   term.kind === "words" || term.kind === "attachment" || (term.kind === "contains" && term.field === "filename");
@@ -22,11 +23,16 @@ function relaxed(query: Query, unknown = true): Query {
   return unknown ? EVERYTHING : NOTHING;
 }
 
+function remember(folder: Folder, read: Map<string, Content>): void {
+  clearTimeout(heads.get(folder)?.expiry);
+  heads.set(folder, { read, expiry: setTimeout(() => heads.delete(folder), KEPT_FOR_MS).unref() });
+}
+
 /** Looks at every message's headers, and opens the whole of one only if they cannot settle it. */
 export async function find(folder: Folder, query: Query, { order, offset, limit }: Window): Promise<Found> {
   const { entries, legend } = await folder.list();
   const locate = folder.locator();
-  const known = heads.get(folder);
+  const known = heads.get(folder)?.read;
   const read = new Map<string, Content>();
   const byHeaders = relaxed(query);
   const deep = termsOf(query).some(needsBody);
@@ -38,7 +44,7 @@ export async function find(folder: Folder, query: Query, { order, offset, limit 
     try {
       const head = known?.get(entry.key) ?? (await locate(entry.key, ({ path }) => readHead(path)));
       read.set(entry.key, head);
-      const stored = { ...folder.placement(entry, legend), ...head };
+      const stored = Object.assign(folder.placement(entry, legend), head);
       const hit =
         matches(byHeaders, stored) &&
         (!deep || matches(query, { ...stored, ...(await locate(entry.key, ({ path }) => readContent(path, "text"))) }));
@@ -51,7 +57,7 @@ export async function find(folder: Folder, query: Query, { order, offset, limit 
       lastBreath = performance.now();
     }
   }
-  heads.set(folder, read);
+  remember(folder, read);
 
   hits.sort((a, b) => dateOf(a) - dateOf(b) || a.received - b.received || (a.ref.key < b.ref.key ? -1 : 1));
   if (order === "newest") hits.reverse();

@@ -26,7 +26,7 @@ export async function readLegend(folder: string): Promise<Legend> {
 }
 
 export function flagsOf(letters: string, legend: Legend): string[] {
-  return [...letters].flatMap((letter) => legend.get(letter) ?? []);
+  return [...letters].map((letter) => legend.get(letter)).filter((flag) => flag !== undefined);
 }
 
 export function lettersOf(flags: string[], legend: Legend): string {

@@ -61,7 +61,10 @@ export class Folder {
   }
 
   placement({ key, letters }: Entry, legend: Legend): Placement {
-    return { ref: { mailbox: this.name, key }, mailboxes: [this.name], ...splitColor(flagsOf(letters, legend)) };
+    const stored = flagsOf(letters, legend);
+    const placement = { ref: { mailbox: this.name, key }, mailboxes: [this.name], flags: stored };
+    // Only F and keywords bear on the colour, and most messages have neither.
+    return /[Fa-z]/.test(letters) ? { ...placement, ...splitColor(stored) } : placement;
   }
 
   /** Readies the folder to store these flags. Archives and version control drop empty directories. */

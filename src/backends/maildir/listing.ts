@@ -1,4 +1,3 @@
-import type { Dirent } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { unlessMissing } from "./disk.ts";
@@ -40,42 +39,45 @@ export async function listFolder(folder: string, previous?: Listing): Promise<Li
   let before = await stampOf(folder);
   if (!before) return null;
   if (previous?.stamp === before.value) return previous;
-  const entries = new Map<string, Entry>();
+  // Messages travel from new to cur, so in this order one under way is seen twice rather than never.
+  const files = new Map(["new", "cur"].map((name) => [join(folder, name), new Set<string>()]));
   for (let pass = 1; ; pass++) {
-    await readEntries(folder, entries);
+    for (const [directory, names] of files) await readNames(directory, names);
     const legend = await readLegend(folder);
     const after = await stampOf(folder);
     if (!after) return null;
     const still = after.value === before.value;
     if ((still && (before.settled || pass > 1)) || pass === 4) {
-      for (const entry of entries.values()) if (entry.letters.includes("T")) entries.delete(entry.key);
-      return { entries, legend, stamp: still && before.settled && pass === 1 ? after.value : null };
+      return { entries: await entriesOf(files), legend, stamp: still && pass === 1 ? after.value : null };
     }
     before = after;
   }
 }
 
-async function readEntries(folder: string, entries: Map<string, Entry>): Promise<void> {
-  // Messages travel from new to cur, so in this order one under way is seen twice rather than never.
-  for (const directory of [join(folder, "new"), join(folder, "cur")]) {
-    for (const file of (await unlessMissing(readdir(directory, { withFileTypes: true }))) ?? []) {
-      const path = `${directory}/${file.name}`;
-      if (file.name.startsWith(".") || !(file.isFile() || (await linksToFile(file, path)))) continue;
-      const name = parseFileName(file.name);
-      let key = keyOf(name);
-      const rival = entries.get(key);
-      // Two files should never share a base, but a careless copy makes it so, and neither may hide the other.
-      if (rival && rival.path !== path) key += await distinction(rival.path, path);
-      entries.set(key, { ...name, key, path });
-    }
+async function readNames(directory: string, names: Set<string>): Promise<void> {
+  for (const file of (await unlessMissing(readdir(directory, { withFileTypes: true }))) ?? []) {
+    if (file.name.startsWith(".")) continue;
+    const target = file.isSymbolicLink() ? await stat(join(directory, file.name)).catch(() => null) : file;
+    if (target?.isFile()) names.add(file.name);
   }
 }
 
-async function linksToFile(file: Dirent, path: string): Promise<boolean> {
-  return file.isSymbolicLink() && ((await stat(path).catch(() => null))?.isFile() ?? false);
-}
-
-async function distinction(first: string, second: string): Promise<string> {
-  const [a, b] = await Promise.all([unlessMissing(stat(first)), unlessMissing(stat(second))]);
-  return a && b && a.ino !== b.ino ? `/${b.ino}` : "";
+async function entriesOf(files: Map<string, Set<string>>): Promise<Map<string, Entry>> {
+  const entries = new Map<string, Entry>();
+  for (const [directory, names] of files) {
+    for (const name of names) {
+      const { base, separator, letters } = parseFileName(name);
+      const entry = { base, separator, letters, key: keyOf(base), path: `${directory}/${name}` };
+      const rival = entries.get(entry.key);
+      if (rival) {
+        const [first, second] = await Promise.all([rival, entry].map(({ path }) => unlessMissing(stat(path))));
+        if (first && !second) continue;
+        // Two files should never share a base, but a careless copy makes it so, and neither may hide the other.
+        if (first && second && first.ino !== second.ino) entry.key += `/${second.ino}`;
+      }
+      entries.set(entry.key, entry);
+    }
+  }
+  for (const { key, letters } of entries.values()) if (letters.includes("T")) entries.delete(key);
+  return entries;
 }

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { toFailure } from "../../failure.ts";
 import { assertReadableSize, MIB } from "../../limits.ts";
@@ -22,7 +22,7 @@ function readStart(path: string, enough: (start: Buffer) => boolean) {
       const bytes = Buffer.allocUnsafe(Math.min(length, size));
       return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0));
     };
-    const first = size <= SMALL ? readFileSync(file) : read(SMALL);
+    const first = read(SMALL);
     return { start: size <= SMALL || enough(first) ? first : read(MIB), size, received: Math.round(mtimeMs) };
   } finally {
     closeSync(file);

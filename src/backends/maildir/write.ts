@@ -8,7 +8,7 @@ import { flagsOf, type Legend, lettersOf } from "./flags.ts";
 import type { Folder } from "./folder.ts";
 import type { Entry } from "./listing.ts";
 
-function entryIn(folder: Folder, name: FileName, key = keyOf(name)): Entry {
+function entryIn(folder: Folder, name: FileName, key = keyOf(name.base)): Entry {
   const letters = [...new Set(name.letters)].sort().join("");
   return { ...name, letters, key, path: `${join(folder.path, "cur")}/${formatFileName(name)}` };
 }
