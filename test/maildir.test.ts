@@ -1,6 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, readdirSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  chownSync,
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createMaildirBackend } from "../src/backends/maildir/backend.ts";
@@ -168,6 +178,10 @@ test("Dovecot and this back end agree on one Maildir's folders, flags and tags",
   await backend.setFlags(refs, { add: ["ours"], remove: [], color: 1 });
   await backend.createMailbox("Büro & Co");
   await backend.move(refs, "INBOX", "Büro & Co");
+  // Where the tests run as root, Dovecot does not.
+  const { maildir } = dovecot.user;
+  const { uid, gid } = statSync(maildir);
+  for (const path of readdirSync(maildir, { recursive: true })) chownSync(join(maildir, path), uid, gid);
   expect(await dovecot.contents("INBOX")).toEqual([]);
   const [{ flags }] = await dovecot.contents("Büro & Co");
   expect(flags.sort()).toEqual(["$MailFlagBit0", FLAGGED, SEEN, "ours", "theirs"]);

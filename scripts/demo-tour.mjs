@@ -1,0 +1,100 @@
+// Drives the built server through the official MCP client, as an assistant would, on a throwaway demo mailbox.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { styleText } from "node:util";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { root } from "./prepare-checkout.mjs";
+
+const server = { command: process.execPath, args: [join(root, "dist", "postwright.js"), "serve", "--demo"] };
+const client = new Client({ name: "postwright-demo", version: "1" });
+const style = (name, text) => (process.stdout.isTTY && !process.env.NO_COLOR ? styleText(name, text) : text);
+let steps = 0;
+
+/** Prints indented, and wrapped to fit a terminal. */
+function say(...lines) {
+  for (const line of lines.flat().join("\n").split("\n")) {
+    for (const [piece] of line.length > 96 ? line.matchAll(/\S.{0,95}(?=\s|$)|\S+/g) : [[line]]) {
+      console.log(`   ${piece}`.trimEnd());
+    }
+  }
+}
+
+async function step(title, name, args) {
+  const started = performance.now();
+  const result = await client.callTool({ name, arguments: args });
+  if (result.isError) throw new Error(`${name} failed: ${result.content[0].text}`);
+  const took = `${name}, ${Math.round(performance.now() - started)} ms`;
+  console.log(`\n${style("bold", `${++steps}. ${title}`)}  ${style("dim", `(${took})`)}\n`);
+  return result.structuredContent;
+}
+
+const fit = (text, width) => (text.length > width ? `${text.slice(0, width - 1)}…` : text.padEnd(width));
+const nameOf = (address) => address.replace(/ <.*/, "");
+const row = (who, { subject, seen, attachments }) =>
+  `${seen ? " " : "●"} ${fit(nameOf(who), 16)}  ${fit(subject, 54)}  ${attachments.join(", ")}`;
+const fields = (values) =>
+  Object.entries(values)
+    .filter(([, value]) => value.length > 0)
+    .map(([label, value]) => `${`${label}:`.padEnd(9)}${[value].flat().join(", ")}`);
+const ownWords = (body) => body.split(/\n+On .* wrote:/)[0];
+
+async function tour() {
+  const inbox = await step("List the inbox", "list_emails_metadata", { page_size: 6 });
+  say(...inbox.emails.map((email) => row(email.sender, email)), `  …and ${inbox.total - inbox.emails.length} more`);
+
+  const { email_id } = inbox.emails.find(({ sender }) => sender.includes("dana@"));
+  const [email] = (await step("Read Dana's message", "get_emails_content", { email_ids: [email_id] })).emails;
+  say(fields({ From: email.sender, Subject: email.subject, Files: email.attachments }), "", ownWords(email.body));
+
+  const [attachment_name] = email.attachments;
+  say((await step("Read the PDF she attached", "get_attachment_content", { email_id, attachment_name })).text.trim());
+
+  const reply = {
+    message_id: email_id,
+    body: "Hi Dana,\n\nConfirmed: three weeks. Book the ad!\n\nSam",
+    reply_all: true,
+  };
+  const { preview } = await step("Preview a reply: nothing is sent yet", "reply_email", reply);
+  const lines = preview.body.split("\n");
+  say(fields({ To: preview.to, Cc: preview.cc, Subject: preview.subject }), "", lines.slice(0, 10));
+  say(`…and ${lines.length - 10} more quoted lines`);
+
+  const { delivery, warnings } = await step("Send it", "reply_email", { ...reply, confirm: true });
+  const outcomes = delivery.recipients.map(({ address, status }) => `${address}: ${status}`);
+  say(outcomes, `Copy in Sent: ${delivery.sent_copy}`, warnings);
+
+  const draft = await step("Leave a draft for Sam to finish", "create_draft", {
+    to: ["marcus@example.org"],
+    subject: "Harbor Books: new fee",
+    body: "Marcus,\n\nRelease 1 is now $43,500. Could you update the forecast?",
+  });
+  say(fields({ To: draft.to, Subject: draft.subject, Saved: `in ${draft.mailbox}, as ${draft.draft_id}` }));
+
+  const forward = { email_id, recipients: ["elena@example.org"], body: "We launch in three weeks." };
+  const forwarded = await step("Forward Dana's message, with its file", "forward_email", forward);
+  say(forwarded.result, forwarded.warnings);
+
+  const sent = await step("See what is in Sent now", "list_emails_metadata", { mailbox: "@sent", page_size: 2 });
+  say(sent.emails.map((each) => row(each.recipients[0], each)));
+}
+
+const folder = mkdtempSync(join(tmpdir(), "postwright-demo-"));
+try {
+  const env = { POSTWRIGHT_DATA_DIR: folder, POSTWRIGHT_CONFIG: join(folder, "config.toml") };
+  await client.connect(new StdioClientTransport({ ...server, env }));
+  console.log(
+    `\n${style("bold", "Postwright")}: the real server and a real MCP client, on Sam Rivera's made-up mailbox.`,
+  );
+  await tour();
+} finally {
+  await client.close();
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+}
+
+console.log(`
+For your own mail, run \`node dist/postwright.js setup\`.
+${style("bold", "To give an assistant this demo mailbox, paste this into its MCP config:")}
+
+${JSON.stringify({ mcpServers: { postwright: server } }, null, 2)}`);
