@@ -30,10 +30,10 @@ async function step(title, name, args) {
   return result.structuredContent;
 }
 
-const fit = (text, width) => (text.length > width ? `${text.slice(0, width - 1)}…` : text.padEnd(width));
+const column = (text, width) => (text.length > width ? `${text.slice(0, width - 1)}…` : text.padEnd(width));
 const nameOf = (address) => address.replace(/ <.*/, "");
 const row = (who, { subject, seen, attachments }) =>
-  `${seen ? " " : "●"} ${fit(nameOf(who), 16)}  ${fit(subject, 54)}  ${attachments.join(", ")}`;
+  `${seen ? " " : "●"} ${column(nameOf(who), 16)}  ${column(subject, 54)}  ${attachments.join(", ")}`;
 const fields = (values) =>
   Object.entries(values)
     .filter(([, value]) => value.length > 0)
