@@ -7,7 +7,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { root } from "./prepare-checkout.mjs";
 
-const server = { command: process.execPath, args: [join(root, "dist", "postwright.js"), "serve", "--demo"] };
+const server = { command: process.execPath, args: [join(root, "bin", "postwright.js"), "serve", "--demo"] };
 const client = new Client({ name: "postwright-demo", version: "1" });
 const style = (name, text) => (process.stdout.isTTY && !process.env.NO_COLOR ? styleText(name, text) : text);
 let steps = 0;
@@ -22,18 +22,16 @@ function say(...lines) {
 }
 
 async function step(title, name, args) {
-  const started = performance.now();
   const result = await client.callTool({ name, arguments: args });
   if (result.isError) throw new Error(`${name} failed: ${result.content[0].text}`);
-  const took = `${name}, ${Math.round(performance.now() - started)} ms`;
-  console.log(`\n${style("bold", `${++steps}. ${title}`)}  ${style("dim", `(${took})`)}\n`);
+  console.log(`\n${style("bold", `${++steps}. ${title}`)}  ${style("dim", `(${name})`)}\n`);
   return result.structuredContent;
 }
 
 const column = (text, width) => (text.length > width ? `${text.slice(0, width - 1)}…` : text.padEnd(width));
 const nameOf = (address) => address.replace(/ <.*/, "");
 const row = (who, { subject, seen, attachments }) =>
-  `${seen ? " " : "●"} ${column(nameOf(who), 16)}  ${column(subject, 54)}  ${attachments.join(", ")}`;
+  `${seen ? " " : "●"} ${column(nameOf(who), 18)}  ${column(subject, 54)}  ${attachments.join(", ")}`;
 const fields = (values) =>
   Object.entries(values)
     .filter(([, value]) => value.length > 0)
@@ -58,8 +56,8 @@ async function tour() {
   };
   const { preview } = await step("Preview a reply: nothing is sent yet", "reply_email", reply);
   const lines = preview.body.split("\n");
-  say(fields({ To: preview.to, Cc: preview.cc, Subject: preview.subject }), "", lines.slice(0, 10));
-  say(`…and ${lines.length - 10} more quoted lines`);
+  say(fields({ To: preview.to, Cc: preview.cc, Subject: preview.subject }), "", lines.slice(0, 11));
+  say(`…and ${lines.length - 11} more quoted lines`);
 
   const { delivery, warnings } = await step("Send it", "reply_email", { ...reply, confirm: true });
   const outcomes = delivery.recipients.map(({ address, status }) => `${address}: ${status}`);
@@ -94,7 +92,7 @@ try {
 }
 
 console.log(`
-For your own mail, run \`node dist/postwright.js setup\`.
+For your own mail, run \`node bin/postwright.js setup\`.
 ${style("bold", "To give an assistant this demo mailbox, paste this into its MCP config:")}
 
 ${JSON.stringify({ mcpServers: { postwright: server } }, null, 2)}`);

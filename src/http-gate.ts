@@ -39,7 +39,7 @@ export function refusal(status: number, error: string): Response {
 
 const bracketed = (host: string) => (host.includes(":") && !host.startsWith("[") ? `[${host}]` : host).toLowerCase();
 
-export const isLoopback = (host = "localhost"): boolean => LOOPBACK_NAMES.includes(bracketed(host));
+export const isLoopback = (host?: string): boolean => !host || LOOPBACK_NAMES.includes(bracketed(host));
 
 /**
  * Any web page can make a browser call loopback, directly or through a name that it points there. The first shows in
@@ -55,9 +55,12 @@ function screen(request: Request, names: string[]): Response | null {
 
 /** Serves `handle` to requests whose Host and Origin are this server's own. `handle` checks the token. */
 export async function listen(
-  { host = "127.0.0.1", port, allowedHosts = [] }: Binding,
+  binding: Binding,
   handle: (request: Request) => Response | Promise<Response>,
 ): Promise<Listener> {
+  const { port, allowedHosts = [] } = binding;
+  // Node takes an empty host for every interface, and an unset shell variable gives one.
+  const host = binding.host || "127.0.0.1";
   const names = [...LOOPBACK_NAMES, ...[host, ...allowedHosts].map(bracketed)];
   const server = createServer(
     getRequestListener((request) => screen(request, names) ?? handle(request), { overrideGlobalObjects: false }),

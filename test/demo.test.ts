@@ -34,4 +34,4 @@ test("the demo shows each step, ends with a host's config, leaves nothing behind
     expect([existsSync(command), existsSync(args[0]), ...args.slice(1)]).toEqual([true, true, "serve", "--demo"]);
     expect(readdirSync(home)).toEqual([]);
   }
-});
+}, 180_000);

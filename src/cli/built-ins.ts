@@ -1,7 +1,8 @@
 // The commands that are not tools. Each loads its code when it runs, so that `serve` pays for no other.
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { MODES } from "../accounts/config.ts";
 import { Failure } from "../failure.ts";
+import type { ListenFlags } from "./commands/listen.ts";
 import type { SetupFlags } from "./setup/flags.ts";
 
 type Flags<Own = unknown> = Own & { demo: boolean };
@@ -32,6 +33,20 @@ function takesPassword(command: Command): Command {
     .option("--device", "sign in to Microsoft with a code, on any device");
 }
 
+function listens(command: Command, usualPort: string): Command {
+  const port = (text: string) => {
+    if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+    throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  };
+  return command
+    .option("--port <port>", `the port; ${usualPort} unless given`, port)
+    .option("--host <address>", "where to listen; 127.0.0.1 unless given")
+    .option("--allow-host <name>", "a further name to answer to; repeatable", (name, all: string[] = []) => [
+      ...all,
+      name,
+    ]);
+}
+
 export function addBuiltIns(program: Command): void {
   const add = (usage: string, description: string, ...examples: string[]) =>
     withExamples(program.command(usage).description(description), ...examples.map((line) => `postwright ${line}`));
@@ -52,12 +67,24 @@ export function addBuiltIns(program: Command): void {
       .option("--compat", "also list other mail servers' tool names"),
     async ([host = ""], flags) => (await import("./commands/install.ts")).install(host, flags),
   );
-  does(
-    add("serve", "Run the MCP server, over stdio", "serve", "serve --demo").option(
-      "--compat",
-      "also list other mail servers' tool names",
-    ),
-    async (_, flags) => (await import("./commands/serve.ts")).serve(flags),
+  const serve = add(
+    "serve",
+    "Run the MCP server, over stdio or HTTP",
+    "serve",
+    "serve --demo",
+    "serve --http --port 9000",
+  )
+    .option("--compat", "also list other mail servers' tool names")
+    .option("--http", "serve Streamable HTTP at /mcp, to clients that have its token");
+  does<ListenFlags & { http?: boolean }>(listens(serve, "8025"), async (_, flags) => {
+    if (flags.http) return (await import("./commands/listen.ts")).serveHttp(flags);
+    if ((flags.port ?? flags.host ?? flags.allowHost) === undefined)
+      return (await import("./commands/serve.ts")).serve(flags);
+    throw new Failure("invalid_argument", "--port, --host and --allow-host mean nothing over stdio", "Add --http");
+  });
+  does<ListenFlags>(
+    listens(add("ui", "Serve a local page of held mail, activity and accounts", "ui", "ui --demo"), "any free one"),
+    async (_, flags) => (await import("./commands/listen.ts")).ui(flags),
   );
   does(
     add("sync [account]", "Bring the search index up to date", "sync", "sync work").option("--json", "print JSON"),

@@ -28,37 +28,37 @@ const TYPES: Record<string, string> = {
   ".svg": "image/svg+xml",
 };
 
-function api(app: App, token: string): Hono {
+function api(app: () => App, token: string): Hono {
   return new Hono()
     .use(async ({ req }, next) =>
       hasBearer(req.raw, token) ? next() : refusal(401, "Open the link that `postwright ui` printed."),
     )
-    .get("/state", async (c) => c.json(await pageState(app)))
-    .get("/held/:id", async (c) => c.json(heldView(await app.outbox.show(c.req.param("id")))))
+    .get("/state", async (c) => c.json(await pageState(app())))
+    .get("/held/:id", async (c) => c.json(heldView(await app().outbox.show(c.req.param("id")))))
     .get("/held/:id/files/:index", async (c) => {
-      const file = (await app.outbox.show(c.req.param("id"))).draft.attachments[Number(c.req.param("index"))];
+      const file = (await app().outbox.show(c.req.param("id"))).draft.attachments[Number(c.req.param("index"))];
       if (!file) throw new Failure("not_found", "The message has no such file", "Reload the page");
       const headers = { "content-type": "application/octet-stream", "content-disposition": "attachment" };
       return c.body(new Uint8Array(file.content), 200, headers);
     })
     .post("/held/:id/approve", async (c) => {
-      const { delivery, warnings, failure } = await app.outbox.approve(c.req.param("id"));
+      const { delivery, warnings, failure } = await app().outbox.approve(c.req.param("id"));
       const result = delivery.status === "sent" ? "Sent." : describeDelivery(delivery);
       const notes = [...(failure ? [failure.reason, failure.next] : []), ...warnings];
       return c.json({ ok: delivery.status === "sent", result, notes });
     })
     .post("/held/:id/reject", (c) => {
-      app.outbox.reject(c.req.param("id"));
+      app().outbox.reject(c.req.param("id"));
       return c.json({ ok: true, result: "Rejected. Nothing was sent.", notes: [] });
     })
     .post("/changes/:id/undo", async (c) => {
-      const { result, failed } = await undo(app, c.req.param("id"), {});
+      const { result, failed } = await undo(app(), c.req.param("id"), {});
       return c.json({ ok: failed.length === 0, result, notes: [...new Set(failed.map((f) => f.failure.reason))] });
     });
 }
 
 /** Serves the page under a token that exists only in this process and in the link returned. */
-export async function serveUi(app: App, binding: Binding): Promise<Listener> {
+export async function serveUi(app: () => App, binding: Binding): Promise<Listener> {
   const token = newToken();
   const site = new Hono()
     .use(async (c, next) => {

@@ -30,7 +30,7 @@ export const work = (now: number): Story[] => [
         cc: [PRIYA],
         when: [0, 17],
         unread: true,
-        text: "Hi Sam,\n\nLet's go without gift cards. Can you confirm the three weeks today, so that I can book the newspaper ad? The signed change order is attached.\n\nThanks,\nDana",
+        text: "Hi Sam,\n\nLet's go without gift cards. Can you confirm the three weeks today,\nso that I can book the newspaper ad? The signed change order is attached.\n\nThanks,\nDana",
         files: [
           pdf("change-order-7.pdf", [
             "Change order 7: Harbor Books web shop",

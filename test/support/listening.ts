@@ -1,0 +1,30 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { PROGRAM } from "./cli.ts";
+import type { Site } from "./session.ts";
+
+/** Starts a command that listens, on any free port, and waits for the address that it prints. */
+export async function startListening(site: Site, args: string[], env = {}) {
+  const child = spawn(process.execPath, [PROGRAM, ...args, "--port", "0"], { env: { ...site.env, ...env } });
+  const closed = once(child, "close");
+  let output = "";
+  const url = await new Promise<URL>((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on("data", (chunk) => {
+        output += chunk;
+        const [address] = /http:\S+(?=\s)/.exec(output) ?? [];
+        if (address) resolve(new URL(address));
+      });
+    }
+    closed.then(() => reject(new Error(`It ended without listening: ${output}`)));
+  });
+  return {
+    url,
+    output: () => output,
+    /** Answers with the exit status. */
+    async stop() {
+      child.kill();
+      return (await closed)[0];
+    },
+  };
+}
