@@ -81,7 +81,7 @@ test.each([
   [-1743, /^permission_denied: .*Privacy & Security > Automation/],
   [-1744, /^permission_denied: .*choose Allow/],
   [-600, /^connection_failed: .*Open Mail/],
-  [-1712, /^timeout: .*may still/],
+  [-1712, /^timeout: .*may still do/],
 ])("error %i is known by its number, and the rest of the batch is not tried", async (error, message) => {
   const { world, backend, refsIn } = await mac({ behaviour: { german: true, faults: [{ at: "*", error }] } });
   await world.deliver("INBOX", await mail("second"));
@@ -111,6 +111,7 @@ test("without osascript the store is still read, and a change says what it needs
   const [account] = await world.expand();
   const connect = async (program) => {
     vi.stubEnv("POSTWRIGHT_OSASCRIPT", program);
+    vi.stubEnv("PATH", world.home);
     const platform = vi.spyOn(process, "platform", "get").mockReturnValue("linux");
     const { backend } = await connectApple(account, world.home).finally(() => platform.mockRestore());
     vi.unstubAllEnvs();

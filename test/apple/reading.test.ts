@@ -99,6 +99,24 @@ test("a Gmail message is one row that its labels show, and a change of label is 
   expect(await pages(cursor)).toMatchObject([{ whole: false, changed: [{ mailboxes: ["Work", "[Gmail]/All Mail"] }] }]);
 });
 
+test("a row that lies in a label's own mailbox is listed there and synced with the store", async () => {
+  const { world, backend, refsIn } = await mac({ profile: "gmail" });
+  const number = await world.deliver("INBOX", await mail("direct"));
+  world.inMail((app) => app.update(number, { mailbox: app.message(number).labels[0], labels: [] }));
+  const ref = await backend.byNumber("INBOX", number);
+  expect(await read(backend, ref)).toMatchObject({ mailboxes: ["INBOX", ref.mailbox], message: { extent: "whole" } });
+  expect(await refsIn("INBOX")).toContainEqual(ref);
+  const { value } = await backend.changes("[Gmail]/All Mail", null).next();
+  expect(value.changed.map((placement) => placement.ref)).toContainEqual(ref);
+});
+
+test("an index that Mail keeps locked is an error, not an empty mailbox", async () => {
+  const { world, backend } = await mac();
+  await backend.close();
+  world.inMail((app) => app.store.db.exec("PRAGMA locking_mode = EXCLUSIVE; UPDATE messages SET read = 1"));
+  await expect(backend.find("INBOX", EVERYTHING, PAGE)).rejects.toThrow(/^timeout: .*locked/);
+});
+
 test("a German Exchange account has an INBOX and every role", async () => {
   const { world, backend } = await mac({ profile: "germanExchange" });
   const roles = Object.fromEntries((await backend.mailboxes()).map(({ role, name }) => [role, name]));

@@ -41,7 +41,7 @@ export class Changes {
     for (const keys of pages) {
       const rows = store.withIds(keys.map(idOf)).filter((row) => row !== undefined);
       const end = keys === pages.at(-1) ? { removed, cursor: now.cursor } : { removed: [] };
-      yield { whole: !before, changed: rows.filter((row) => row.box.id === box.id).map(placementOf), ...end };
+      yield { whole: !before, changed: rows.filter((row) => row.ref.mailbox === box.name).map(placementOf), ...end };
     }
   }
 
@@ -51,7 +51,7 @@ export class Changes {
     const labelled = labels.length > 0 && store.index.has("labels.mailbox_id");
     const member = labelled ? "(SELECT group_concat(mailbox_id) FROM labels WHERE message_id = m.ROWID)" : "''";
     // Of `flags`, only the low byte and the colour are of interest.
-    const state = `printf(' %x %d%d %s', m.flags & 0x380000000ff, m.read, m.flagged, ${member})`;
+    const state = `printf(' %d %x %d%d %s', m.mailbox, m.flags & 0x380000000ff, m.read, m.flagged, ${member})`;
     const lines = store.index.column<string>(
       `SELECT ${KEY} || ${state} FROM messages m WHERE ${store.inBox(box)} ORDER BY ${DATE} DESC, m.ROWID DESC`,
     );

@@ -142,7 +142,9 @@ export class Composer {
     }
     const left = [...notes, ...this.warnings];
     const state = left.length ? `Nothing was sent. ${left.join(" ")}` : "Nothing was sent or saved.";
-    return new Failure(failure.code, `${failure.reason}. ${state}`, failure.next);
+    const settled = failure.code === "timeout" && left.length === 0;
+    const next = settled ? "Answer any dialog that Mail is showing, then try again" : failure.next;
+    return new Failure(failure.code, `${failure.reason}. ${state}`, next);
   }
 }
 

@@ -97,7 +97,7 @@ const inodeOf = (root: string) => statSync(join(root, INDEX_FILE), { throwIfNoEn
 
 function connect(root: string): Connection {
   const inode = inodeOf(root);
-  const db = new DatabaseSync(join(root, INDEX_FILE), { readOnly: true, timeout: 5_000 });
+  const db = new DatabaseSync(join(root, INDEX_FILE), { readOnly: true, timeout: 2_000 });
   try {
     const probe = `SELECT t.name || '.' || c.name AS name FROM sqlite_schema t, pragma_table_info(t.name) c
       WHERE t.type = 'table' AND t.sql NOT LIKE 'CREATE VIRTUAL%'`;

@@ -29,7 +29,7 @@ export function diskFailure(error: unknown, path: string): Failure {
     );
   }
   return new Failure(
-    "provider_error",
+    /is locked/.test(messageOf(error)) ? "timeout" : "provider_error",
     `Apple Mail's store at ${path} could not be read (${messageOf(error)})`,
     "Try again; if it repeats, open Mail and let it finish updating its mailboxes",
   );

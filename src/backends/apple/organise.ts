@@ -96,7 +96,8 @@ export async function move(
     return from === to ? ok(placementOf(row)) : undefined;
   };
   // A message that gains a label does not leave the mailbox that holds it.
-  const left = (row: Row | undefined) => !row || !shows(from, row) || (to.kind === "label" && row.box.id === from.id);
+  const left = (row: Row | undefined) =>
+    !row || !shows(from, row) || (to.kind === "label" && row.ref.mailbox === from.name);
   return forEach(store, scripting, refs, settle, (session, rows) => {
     const successor = successors(store);
     const step = (row: Row): Step<Placement> => ({
@@ -126,7 +127,7 @@ export async function remove(store: Store, session: Session, rows: Row[], forGoo
   const step = (row: Row): Step<null> => ({
     operation: "remove",
     request: { target: targetOf(store, row) },
-    effect: () => (store.withIds([row.id])[0] ? undefined : null),
+    effect: () => (store.withIds([row.id])[0]?.ref.mailbox === row.ref.mailbox ? undefined : null),
     unconfirmed: () => new Failure("provider_error", `Mail did not remove the message from ${row.mailboxes[0]}`, LOOK),
   });
   // A delete within a second of the message's arrival is lost.

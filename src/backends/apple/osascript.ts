@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, messageOf } from "../../failure.ts";
@@ -24,7 +25,10 @@ export interface Scripting {
 const START_MS = 3_000;
 
 export function osascriptProgram(): string | null {
-  return process.env.POSTWRIGHT_OSASCRIPT || (process.platform === "darwin" ? "/usr/bin/osascript" : null);
+  const { POSTWRIGHT_OSASCRIPT: standIn, PATH = "" } = process.env;
+  if (standIn || process.platform === "darwin") return standIn || "/usr/bin/osascript";
+  const folders = PATH.split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, "osascript")).find(existsSync) ?? null;
 }
 
 /** Has Mail to itself while `work` runs: it has crashed under several scripts at once. */

@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Failure } from "../../failure.ts";
+import { log } from "../../log.ts";
 import { deliverable } from "../../mail/address.ts";
 import { clip, oneLine } from "../../mail/characters.ts";
 import type { Draft, Outgoing } from "../../mail/draft.ts";
@@ -65,7 +66,8 @@ export async function withFiles<T>(attachments: Attachment[], work: (paths: stri
     }
     return await work(paths);
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    // The message may have left, so nothing here may look like a failure to send it.
+    await rm(folder, { recursive: true, force: true }).catch(() => log(`${folder} could not be removed`));
   }
 }
 

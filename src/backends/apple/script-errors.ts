@@ -18,8 +18,8 @@ export function notAMac(): Failure {
 export function timedOut(): Failure {
   return new Failure(
     "timeout",
-    "Mail did not answer in time, and may still carry out what was asked",
-    "Answer any dialog that Mail or macOS is showing, and look in Mail before you try again",
+    "Mail did not answer in time",
+    "It may still do what was asked: answer any dialog that is showing, and look in Mail before you try again",
   );
 }
 

@@ -75,11 +75,12 @@ export class Store {
     return box;
   }
 
-  /** A condition on `messages m`. The plus signs keep SQLite off the index of `deleted`, which selects nothing. */
+  /** A condition on `messages m`. The plus sign keeps SQLite off the index of `deleted`, which selects nothing. */
   inBox(box: Box): string {
     const labelled = box.kind === "label" && this.index.has("labels.mailbox_id");
     const label = `OR m.ROWID IN (SELECT message_id FROM labels WHERE mailbox_id = ${box.id})`;
-    return `(m.mailbox = ${box.id} ${labelled ? label : ""}) AND +m.deleted = 0`;
+    const own = [...this.allBoxes().values()].filter(({ id, source }) => id === box.id || source === box.id);
+    return `(m.mailbox IN (${own.map(({ id }) => id)}) ${labelled ? label : ""}) AND +m.deleted = 0`;
   }
 
   mailboxes(counts: boolean): Mailbox[] {
@@ -146,7 +147,9 @@ function rowOf(columns: Columns, all: Map<number, Box>): Row | undefined {
   if (!box) return undefined;
   const labels = (columns.labels?.split(",") ?? []).flatMap((label) => all.get(Number(label)) ?? []);
   const rank = ({ role }: Box) => (role === "inbox" ? 0 : role ? 1 : 2);
-  const boxes = [...new Set([...labels.sort((a, b) => rank(a) - rank(b) || a.id - b.id), box])];
+  // A row can lie in a label's own mailbox. It still belongs to the label's store, which is what gets synced.
+  const home = all.get(box.source ?? box.id) ?? box;
+  const boxes = [...new Set([...labels.sort((a, b) => rank(a) - rank(b) || a.id - b.id), box, home])];
   const state = { [SEEN]: columns.read, [FLAGGED]: columns.flagged };
   const flags = [
     ...Object.entries(state).flatMap(([flag, on]) => (on ? [flag] : [])),
@@ -154,7 +157,7 @@ function rowOf(columns: Columns, all: Map<number, Box>): Row | undefined {
   ];
   // The colour's bits stay after the flag is taken off.
   const color = columns.flagged && columns.color < 7 ? columns.color : undefined;
-  const [ref, mailboxes] = [{ mailbox: box.name, key }, boxes.map(({ name }) => name)];
+  const [ref, mailboxes] = [{ mailbox: home.name, key }, boxes.map(({ name }) => name)];
   return { ref, mailboxes, flags, color, id, box, boxes, kin, subject, messageId, sent, received, size };
 }
 
