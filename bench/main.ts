@@ -1,5 +1,6 @@
 import { loadavg } from "node:os";
 import { parseArgs } from "node:util";
+import { apple } from "./apple.ts";
 import { archive } from "./archive.ts";
 import { background } from "./background.ts";
 import { calls } from "./calls.ts";
@@ -33,6 +34,7 @@ const SECTIONS: Record<string, () => Promise<Figure[]>> = {
   startup: async () => startup(await dovecot()),
   calls: async () => calls(await dovecot(), await notmuch(), baselines),
   archive: async () => archive(await dovecot()),
+  apple: () => apple(size),
 };
 
 if (!Number.isInteger(size) || size < 1000 || positionals.some((name) => !(name in SECTIONS))) {

@@ -79,6 +79,8 @@ export interface Backend {
     local: boolean;
     /** Bytes that a sync may download in a day, where the provider has such a limit. */
     dailyDownloadBytes?: number;
+    /** Drafts get a new Message-ID by themselves, and are known again by their `likeness`. */
+    renumbersDrafts?: boolean;
   };
 
   /** May answer from a short-lived cache unless `fresh` or `counts` is set. */

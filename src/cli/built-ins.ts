@@ -97,12 +97,14 @@ export function addBuiltIns(program: Command): void {
   does(add("reject <id>", "Discard held mail", "reject s4k7m2q9xw1b"), async ([id = ""], flags) =>
     (await import("./commands/approve.ts")).reject(id, flags),
   );
-  does(
-    add("doctor [account]", "Check the config, keychain, accounts and index", "doctor", "doctor work --json").option(
-      "--json",
-      "print JSON",
-    ),
-    async ([account], flags) => (await import("./commands/doctor.ts")).doctor(account, flags),
+  does<{ json?: boolean; selfTest?: boolean }>(
+    add("doctor [account]", "Check the config, keychain, accounts and index", "doctor", "doctor work --json")
+      .option("--json", "print JSON")
+      .option("--self-test", "save, check and remove a draft through Apple Mail; never sends"),
+    async ([account], flags) =>
+      flags.selfTest
+        ? (await import("./commands/self-test.ts")).selfTest(account, flags)
+        : (await import("./commands/doctor.ts")).doctor(account, flags),
   );
   does(
     takesPassword(add("login [account]", "Sign in again", "login work", "login work --device")).option(

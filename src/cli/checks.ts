@@ -2,7 +2,8 @@ import type { AccountConfig } from "../accounts/config.ts";
 import { connect } from "../accounts/connect/connect.ts";
 import type { Provider } from "../backends/transport.ts";
 import { type Failure, toFailure } from "../failure.ts";
-import { count } from "./output/terminal.ts";
+import { bold, count, dim, green, oneLine, print, red, yellow } from "./output/terminal.ts";
+import { wrapped } from "./output/wrap.ts";
 
 export interface Check {
   name: string;
@@ -17,6 +18,18 @@ export const failedCheck = (name: string, { reason, next }: Failure): Check => (
   detail: reason,
   fix: next,
 });
+
+const MARKS = { ok: () => green("✓"), warning: () => yellow("!"), failed: () => red("✗") };
+const MARGIN = 14;
+const hanging = (text: string) => wrapped(oneLine(text), MARGIN).join(`\n${" ".repeat(MARGIN)}`);
+
+export function printChecks(title: string, checks: Check[]): void {
+  print(bold(title));
+  for (const { name, status, detail, fix } of checks) {
+    print(`  ${MARKS[status]()} ${name.padEnd(9)} ${hanging(detail)}`);
+    if (fix) print(`    ${dim("Fix:".padEnd(9))} ${hanging(fix)}`);
+  }
+}
 
 export interface Connections {
   checks: Check[];

@@ -2,7 +2,7 @@ import type { Mailbox } from "../backends/backend.ts";
 import { batches } from "../batches.ts";
 import { isFailure } from "../failure.ts";
 import { type Email, sameRef } from "../mail/email.ts";
-import { and, or, type Query } from "../mail/query/query.ts";
+import { and, EVERYTHING, or, type Query } from "../mail/query/query.ts";
 import type { IdRecord } from "../store/state/ids.ts";
 import { marksOf } from "../sync/identify.ts";
 import type { Account } from "./account.ts";
@@ -48,6 +48,10 @@ export async function relocate(account: Account, records: IdRecord[]): Promise<v
 
   const mailboxes = await account.reader.mailboxes({ fresh: true });
   const drafts = mailboxes.find(({ role }) => role === "drafts")?.name ?? "";
+  const box = mailboxes.find(({ name }) => name === drafts);
+  if (box && account.reader.capabilities.renumbersDrafts && records.some(({ draft }) => draft)) {
+    await lookUp(account, box, EVERYTHING, "text");
+  }
   const seen: Email[] = [];
   for (const mailbox of storesIn(mailboxes).sort((a, b) => rank(a) - rank(b))) {
     for (const batch of batches(records.filter(isLost), 25)) {

@@ -1,11 +1,12 @@
 import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { diskFailure } from "../../src/backends/apple/location.ts";
 import { matches } from "../../src/mail/query/matches.ts";
 import { parseQuery } from "../../src/mail/query/parse.ts";
 import { EVERYTHING } from "../../src/mail/query/query.ts";
 import { openSqlite } from "../simulators/apple/sqlite.mjs";
+import { appleWorld } from "../worlds/apple.ts";
 import { mac, mail, PDF, person } from "./mac.ts";
 
 const PAGE = { order: "newest", offset: 0, limit: 10 };
@@ -111,9 +112,10 @@ test("a row that lies in a label's own mailbox is listed there and synced with t
 });
 
 test("an index that Mail keeps locked is an error, not an empty mailbox", async () => {
-  const { world, backend } = await mac();
-  await backend.close();
-  world.inMail((app) => app.store.db.exec("PRAGMA locking_mode = EXCLUSIVE; UPDATE messages SET read = 1"));
+  const world = await appleWorld();
+  onTestFinished(() => world.stop());
+  const { backend } = await world.connect();
+  world.inMail((app) => app.store.db.exec("PRAGMA locking_mode = EXCLUSIVE; UPDATE mailboxes SET total_count = 1"));
   await expect(backend.find("INBOX", EVERYTHING, PAGE)).rejects.toThrow(/^timeout: .*locked/);
 });
 

@@ -14,7 +14,7 @@ import { placementOf, type Store } from "./store.ts";
 export function createAppleBackend(store: Store, scripting: Scripting): Backend {
   const changes = new Changes(store);
   return {
-    capabilities: { local: true },
+    capabilities: { local: true, renumbersDrafts: true },
 
     mailboxes: async (options) => store.mailboxes(options?.counts ?? false),
     find: (mailbox, query, window) => find(store, mailbox, query, window),

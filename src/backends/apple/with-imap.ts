@@ -15,7 +15,7 @@ const NOT_YET = "The message is saved on the server. It can be read here once Ma
 export function withImap(local: Backend, imap: Backend, store: Store, scripting: Scripting): Backend {
   /** Mail hides the server's delimiter and prefix. */
   async function serverName(box: Box): Promise<string> {
-    const all = await imap.mailboxes();
+    const all = await imap.mailboxes({ fresh: true });
     const at = (path: string[]) => all.find(({ name, delimiter }) => name.normalize("NFC") === path.join(delimiter));
     const found = at(box.path) ?? at(["INBOX", ...box.path]) ?? all.find(({ role }) => role && role === box.role);
     if (!found) throw noSuchMailbox(box.name);

@@ -5,27 +5,18 @@ import { keychainProblem } from "../../accounts/secrets.ts";
 import { toFailure } from "../../failure.ts";
 import { VERSION } from "../../package.ts";
 import type { App } from "../../services/app.ts";
-import { type Check, checkConnections, failedCheck } from "../checks.ts";
+import { type Check, checkConnections, failedCheck, printChecks } from "../checks.ts";
 import { accountNamed, borrowedAccounts, currentConfig, withApp } from "../config.ts";
 import { EXIT } from "../exit.ts";
-import { bold, count, dim, green, localTime, oneLine, print, red, toJson, yellow } from "../output/terminal.ts";
-import { wrapped } from "../output/wrap.ts";
+import { count, green, localTime, oneLine, print, red, toJson } from "../output/terminal.ts";
 import { serversOf } from "../sign-in.ts";
-
-const MARKS = { ok: () => green("✓"), warning: () => yellow("!"), failed: () => red("✗") };
-const MARGIN = 14;
-const hanging = (text: string) => wrapped(oneLine(text), MARGIN).join(`\n${" ".repeat(MARGIN)}`);
 
 export async function doctor(name: string | undefined, flags: { demo: boolean; json?: boolean }): Promise<number> {
   const all: (Check & { account?: string })[] = [];
   const report = (checks: Check[], account?: string) => {
     all.push(...checks.map((check) => ({ account, ...check })));
-    if (flags.json) return;
-    print(bold(account === undefined ? `Postwright ${VERSION} on Node ${process.version}` : `\n${oneLine(account)}`));
-    for (const { name, status, detail, fix } of checks) {
-      print(`  ${MARKS[status]()} ${name.padEnd(9)} ${hanging(detail)}`);
-      if (fix) print(`    ${dim("Fix:".padEnd(9))} ${hanging(fix)}`);
-    }
+    const title = account === undefined ? `Postwright ${VERSION} on Node ${process.version}` : `\n${oneLine(account)}`;
+    if (!flags.json) printChecks(title, checks);
   };
 
   let config: Config | undefined;
