@@ -119,6 +119,7 @@ test.each([
   ['smtp = { host = "smtps://h" }', "is not a host name"],
   ["smtp = { port = 25 }", "smtp.host is missing"],
   ["name = “Me”", "line 4: it has curly (smart) quotes"],
+  ["```", "line 4: it is a Markdown code fence"],
   ["save_to_sent = False", "lower case"],
   ['[accounts.WORK]\naddress = "a@gmail.com"', "twice, in different letter case"],
   [String.raw`smtp = { host = "h", ca_file = "C:\Users\me\ca.pem" }`, "is a Windows path"],

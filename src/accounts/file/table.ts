@@ -4,7 +4,11 @@ import { nearest } from "../../nearest.ts";
 import { expandPath } from "../places.ts";
 
 /** What is left of a name when letter case and separators are ignored. */
-export const spelling = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
+export const spelling = (name: string) =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
 
 export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);

@@ -45,6 +45,7 @@ function diagnose(line: string, error: TomlError): [reason: string, next: string
   if (/[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/.test(line)) {
     return ["it has a non-breaking or invisible space", "Type the line again with ordinary spaces"];
   }
+  if (/^\s*```/.test(line)) return ["it is a Markdown code fence", "Remove the lines with ```"];
   if (/^\s*(?:;|\/\/)/.test(line)) return ["it is not a TOML comment", "Start comments with #"];
   if (/^\s*(?:\{|"?[\w-]+"?\s*:)/.test(line)) return ["it looks like JSON or YAML, not TOML", 'Write key = "value"'];
   if (/^\s*\[/.test(line)) {

@@ -19,7 +19,7 @@ const UNSAID = [
   "sent",
   "replied",
 ];
-const UNSAID_COLUMNS = ["delimiter", "flags", "delivery", "list", "kind", "recipients"];
+const UNSAID_COLUMNS = ["delimiter", "flags", "delivery", "list", "sender", "kind", "recipients"];
 const SENTENCES = ["query", "result", "reason"];
 
 const labelOf = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
