@@ -33,6 +33,13 @@ test("--demo works before and after the command, and a pipe gets JSON", async ()
   });
 });
 
+test("a search's words need no flag, and it works before any sync", async () => {
+  const { emails } = (await postwright(emptyHome(), ["search-emails", "from:dana", "launch", "--demo"])).json();
+  expect(new Set(emails.map(({ sender }) => sender))).toEqual(
+    new Set(["Dana Whitfield <dana@harborbooks.example.com>"]),
+  );
+});
+
 test("without an account a tool says how to add one, on stderr and in JSON", async () => {
   const { status, stderr, json } = await postwright(emptyHome(), ["list-mailboxes", "--json"]);
   expect([status, json().error.code]).toEqual([3, "no_account"]);

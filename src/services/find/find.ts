@@ -82,7 +82,8 @@ function fromIndex(parts: Part[], mailboxesOf: (part: Part) => Mailbox[], page: 
 /** What the index does not cover. If the provider fails, what the index has is still offered, and marked as partial. */
 async function remainder(part: Part, window: Window, depth: Depth): Promise<Findings & { failure?: Failure }> {
   const { account } = part;
-  const fallback = () => fromIndex(account.index === "off" ? [] : [part], ({ rest }) => rest, window);
+  const hasIndex = () => account.index !== "off" && account.mailIndex.status(account.key).messages > 0;
+  const fallback = () => fromIndex(hasIndex() ? [part] : [], ({ rest }) => rest, window);
   try {
     const hurry = account.index === "full" && needsText(part.query) && fallback().total > 0;
     const search = () => fromProvider(part, window, depth);
