@@ -117,6 +117,21 @@ test("a change can be undone", async () => {
   expect(await world.contents("INBOX")).toHaveLength(1);
 });
 
+test("a sync shows how far it is, and why it stopped", async () => {
+  const { page } = await visit();
+  const index = { messages: 1_200, expected: 4_800, complete: false, lastSync: null, problem: null };
+  await page.route("**/api/state", async (route) => {
+    const state = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...state, accounts: [{ ...state.accounts[0], index }] } });
+  });
+  await page.getByText("1,200 of 4,800 messages").waitFor();
+  expect(await page.getByRole("progressbar").evaluate((bar) => bar.position)).toBe(0.25);
+  index.problem = "The password was refused.";
+  await page.getByText("Needs attention").waitFor();
+  expect(await page.locator("#accounts").innerText()).toContain(index.problem);
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
 test("it says so when it is locked, has no account, or has lost its server", async () => {
   const locked = (await visit(new URL("/?token=stale", server.url))).page;
   expect(await locked.getByRole("alert").innerText()).toContain("This page is locked");

@@ -7,8 +7,8 @@ export function h(tag, properties, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
-/** Controls and invisible formatting, but for tabs, line feeds and the joiners that emoji and Persian need. */
-const UNSEEN = /((?![\t\n]|\u200c|\u200d)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/u;
+/** Controls and invisible formatting, but for tabs, line feeds and the joiners and selector that emoji and Persian need. */
+const UNSEEN = /((?![\t\n]|\u200c|\u200d|\ufe0f)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
 
 /** A stranger's text. It cannot reorder what stands beside it, and nothing in it is hidden. */
 export function inert(text, className = "") {

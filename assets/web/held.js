@@ -7,7 +7,10 @@ function size(bytes) {
 }
 
 /** The address comes first and stands out, since a name can claim to be anyone. */
-const person = ({ name, address }) => h("li", {}, inert(address, "address"), " ", name && inert(name, "quiet"));
+function person({ name, address }) {
+  const halves = address.split(/(?=@)/).flatMap((half) => [h("wbr"), inert(half)]);
+  return h("li", {}, h("bdi", { className: "address", dir: "ltr" }, halves), " ", name && inert(name, "quiet"));
+}
 
 function fileButton(id, { name, mimeType, size: bytes }, index, tell) {
   async function save() {
