@@ -12,6 +12,7 @@ export async function desk({
 }: SessionOptions & { world?; account?; top? } = {}) {
   const world = await make();
   const site = siteOn(world, account, top);
+  await world.signIn?.("work", site.data);
   const sessions = [];
   onTestFinished(async () => {
     await Promise.all(sessions.map((each) => each.close()));
