@@ -4,7 +4,7 @@ import { composeNew, draftOf } from "../../mail/compose.ts";
 import { withHeaders } from "../../mail/mime.ts";
 import { authorOf } from "../../services/account.ts";
 import { inTurn } from "../../services/drafts.ts";
-import { sha256 } from "../../services/outbox/afterwards.ts";
+import { versionOf } from "../../services/outbox/afterwards.ts";
 import { defineAction } from "../action.ts";
 import { reportPreview, sendAndReport, sendResult } from "../composing.ts";
 import { id, off, optional } from "../schema/inputs.ts";
@@ -30,7 +30,7 @@ export const sendDraft = defineAction({
         ...(message.from ? {} : { From: formatAddress({ ...author.from, name: "" }) }),
       });
       const afterwards = {
-        draft: { emailId: email.emailId, sha256: sha256(raw) },
+        draft: { emailId: email.emailId, version: versionOf(message) },
         answers: draft.inReplyTo ?? undefined,
       };
       return sendAndReport(context, account, { draft, mime, verbatim: true }, args.send_again, afterwards);

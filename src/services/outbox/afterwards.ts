@@ -1,22 +1,27 @@
-import { createHash } from "node:crypto";
 import { isFailure, toFailure } from "../../failure.ts";
+import { draftOf } from "../../mail/compose.ts";
 import { ANSWERED } from "../../mail/email.ts";
+import type { WholeMessage } from "../../mail/message.ts";
 import type { Mailroom } from "../account.ts";
 import { eraseOwn } from "../changes/erase.ts";
 import { flagging } from "../changes/flags.ts";
 import { change } from "../changes/gate.ts";
 import { readWhole, resolveId } from "../resolve.ts";
 import type { Delivery } from "./delivery.ts";
+import { fingerprintOf } from "./policy.ts";
 
 /** What follows a send. Plain data, since held mail carries it until it is approved. */
 export interface Afterwards {
   /** The email_id or Message-ID to mark as answered. */
   answers?: string;
-  /** The draft that this sends, and a hash of the bytes it had. */
-  draft?: { emailId: string; sha256: string };
+  /** The draft that this sends, and the `versionOf` it that was read. */
+  draft?: { emailId: string; version: string };
 }
 
-export const sha256 = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
+/** By content, since Exchange writes a message's MIME anew each time it is read. */
+export function versionOf(message: WholeMessage): string {
+  return fingerprintOf(draftOf(message, { name: "", address: "" }));
+}
 
 async function markAnswered(room: Mailroom, id: string): Promise<string[]> {
   try {
@@ -39,8 +44,8 @@ async function removeDraft(
 ): Promise<string[]> {
   if (delivery.status !== "sent") return ["The draft was kept, since not every recipient got it."];
   try {
-    const { account, email, raw } = await readWhole(room, draft.emailId, {});
-    if (sha256(raw) !== draft.sha256)
+    const { account, email, message } = await readWhole(room, draft.emailId, {});
+    if (versionOf(message) !== draft.version)
       return ["The draft was kept, since it has been changed after this version of it."];
     const failure = await eraseOwn(account, email);
     if (failure) throw failure;
