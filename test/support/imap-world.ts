@@ -153,6 +153,8 @@ function otherClient({ port, user, password }: ImapService) {
     // Dovecot drops a connection whose selected mailbox is deleted; the next piece of work opens another.
     client.on("error", () => {});
     await client.connect();
+    // The server obeys these even where it hides them, and without them imapflow would expunge whole mailboxes.
+    for (const capability of ["MOVE", "UIDPLUS"]) client.capabilities.set(capability, true);
     return client;
   }
 

@@ -107,7 +107,8 @@ export async function startSmtp(options: SmtpOptions = {}): Promise<Smtp> {
           secure: session.secure,
         };
         smtp.received.push(message);
-        await options.onMessage?.(message);
+        // A provider that cannot file its copy, for want of space, has sent the message all the same.
+        await Promise.resolve(options.onMessage?.(message)).catch(() => {});
         if (faults.delete("cut-after-dot")) cut(session);
         else if (!faults.delete("stall-after-dot")) done();
       });
