@@ -1,0 +1,39 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { packageFile } from "../../src/package.ts";
+import { playEpisode, type Tally } from "./episode.ts";
+
+export interface Campaign {
+  seed: string;
+  rounds: number;
+  /** Episodes that run side by side. Most of an episode's time goes on waiting for stalls. */
+  lanes: number;
+  firstEpisode?: number;
+  program?: string;
+  /** Asked before each episode starts. */
+  enough(tally: Tally, episodes: number): boolean;
+  onEpisode?(tally: Tally): void;
+}
+
+export const faultsIn = ({ faults }: Tally) => [...faults.values()].reduce((sum, count) => sum + count, 0);
+export const traceFile = (seed: string, episode: number) =>
+  packageFile(`.cache/torture/${encodeURIComponent(seed)}-${episode}.log`);
+
+/** Plays episodes until there have been enough, and keeps the trace of each one that had a breach. */
+export async function runCampaign(campaign: Campaign): Promise<Tally> {
+  const { seed, rounds, firstEpisode = 0, program = packageFile("dist/postwright.js") } = campaign;
+  const tally: Tally = { faults: new Map(), breaches: [], calls: 0, delivered: 0, slowestCallMs: 0 };
+  let started = 0;
+  const lane = async () => {
+    while (!campaign.enough(tally, started)) {
+      const episode = firstEpisode + started++;
+      const lines = await playEpisode({ seed, episode, rounds, program }, tally);
+      if (tally.breaches.some((breach) => breach.episode === episode)) {
+        mkdirSync(packageFile(".cache/torture"), { recursive: true });
+        writeFileSync(traceFile(seed, episode), `${lines.join("\n")}\n`);
+      }
+      campaign.onEpisode?.(tally);
+    }
+  };
+  await Promise.all(Array.from({ length: campaign.lanes }, lane));
+  return tally;
+}

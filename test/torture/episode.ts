@@ -1,0 +1,123 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { dovecotWorld } from "../worlds/dovecot.ts";
+import { exchangeWorld } from "../worlds/exchange.ts";
+import { icloudWorld } from "../worlds/icloud.ts";
+import { checkIds, checkIndex } from "./calm.ts";
+import { EVERY_UPHEAVAL } from "./faults.ts";
+import { holdingsOf, WORK } from "./holdings.ts";
+import { type Host, startHost } from "./host.ts";
+import { MailJudge } from "./mail-judge.ts";
+import { deliver } from "./other-client.ts";
+import { playRound } from "./round.ts";
+import { SendJudge } from "./send-judge.ts";
+import { REFUSED, type Stage } from "./stage.ts";
+
+/** Episodes take these in turn. Without MOVE a move takes three commands, and each gap is a chance to lose mail. */
+const PROFILES = [
+  ["iCloud profile", icloudWorld],
+  ["Dovecot", dovecotWorld],
+  ["Exchange profile", exchangeWorld],
+  ["plain IMAP4rev1", () => dovecotWorld({ capabilities: "IMAP4rev1 NAMESPACE" })],
+] as const;
+
+export interface Script {
+  seed: string;
+  episode: number;
+  rounds: number;
+  /** The built program. */
+  program: string;
+}
+
+export interface Breach {
+  rule: string;
+  detail: string;
+  episode: number;
+  round: number;
+}
+
+export interface Tally {
+  faults: Map<string, number>;
+  breaches: Breach[];
+  calls: number;
+  delivered: number;
+  slowestCallMs: number;
+}
+
+/** A fresh account and data folder, two server processes, and rounds of calls. Answers with all that happened, by line. */
+export async function playEpisode({ seed, episode, rounds, program }: Script, tally: Tally): Promise<string[]> {
+  const [profile, makeWorld] = PROFILES[episode % PROFILES.length];
+  const world = await makeWorld();
+  const folder = mkdtempSync(join(tmpdir(), "postwright-torture-"));
+  const { sent, archive, trash, drafts } = world.mailboxes;
+  const lines = [`seed ${seed}, episode ${episode}, ${profile}`];
+  const started = Date.now();
+  const trace = (line: string) => void lines.push(`${Date.now() - started} ${line}`);
+  let round = 0;
+  let serial = 0;
+  const complain = (rule: string, detail: string) => {
+    trace(`BREACH of "${rule}": ${detail}`);
+    tally.breaches.push({ rule, detail, episode, round });
+  };
+  const stage: Stage = {
+    world,
+    mail: new MailJudge(sent, complain),
+    sends: new SendJudge(world.smtp.received, sent, complain),
+    places: ["INBOX", WORK, archive, trash],
+    repeatable: [],
+    undoable: [],
+    drafts: new Map(),
+    serial: () => String(serial++).padStart(5, "0"),
+    complain,
+    count: (fault) => void tally.faults.set(fault, (tally.faults.get(fault) ?? 0) + 1),
+    trace,
+  };
+  const holdings = holdingsOf(world.user.maildir);
+  const review = () => {
+    const held = holdings();
+    stage.mail.review(held);
+    stage.sends.review(held);
+  };
+
+  const hosts: Host[] = [];
+  try {
+    world.smtp.refuse(REFUSED);
+    for (const mailbox of [sent, drafts, ...stage.places]) {
+      await (mailbox === WORK ? world.createMailbox(WORK) : world.contents(mailbox));
+    }
+    for (const mailbox of stage.places) {
+      for (let count = 0; count < 8; count++) await deliver(stage, mailbox, count === 0 ? ["\\Deleted"] : []);
+    }
+    const onCrash = (log: string) => complain("the server never crashes", log);
+    await Promise.all(
+      ["A", "B"].map(async (name) => hosts.push(await startHost(name, world, folder, program, onCrash))),
+    );
+    hosts.sort((a, b) => a.name.localeCompare(b.name));
+    for (const mailbox of stage.places)
+      stage.mail.noteEmails((await hosts[0].call("list_emails_metadata", { mailbox })).data?.emails);
+    review();
+
+    for (round = 1; round <= rounds; round++) {
+      trace(`--- round ${round}`);
+      // However short the episode, each upheaval happens in it.
+      const slowest = await playRound(stage, hosts, [seed, episode, round], EVERY_UPHEAVAL[round / 3 - 2]);
+      review();
+      tally.calls += hosts.length;
+      tally.slowestCallMs = Math.max(tally.slowestCallMs, slowest);
+    }
+    trace("--- calm");
+    await checkIndex(stage, hosts, holdings);
+    await checkIds(stage, hosts[1]);
+    await stage.sends.audit(hosts[1], []);
+    review();
+    tally.delivered += world.smtp.received.length;
+  } catch (error) {
+    complain("the campaign itself runs", error.stack);
+  } finally {
+    await Promise.all(hosts.map((host) => host.stop()));
+    await world.stop();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+  return lines;
+}

@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Interference, Step } from "../support/relay.ts";
+import type { Host } from "./host.ts";
+import { removeAside, renumber } from "./other-client.ts";
+import { type Random, randomAt } from "./random.ts";
+import type { Stage } from "./stage.ts";
+
+/** The steps at which a server changes something. */
+const CHANGING = /^(UID (MOVE|COPY|STORE|EXPUNGE)|APPEND|\.)$/;
+const MOST_A_ROUND = 3;
+
+/** A stall costs a second and the others next to nothing. */
+const WIRE = {
+  "cut before": 4,
+  "cut during": 3,
+  "cut after": 4,
+  "stall before": 0.6,
+  "stall during": 0.4,
+  "stall after": 0.6,
+  refusal: 5,
+};
+/** prlimit, which fills the disk, is Linux's. */
+const UPHEAVALS = {
+  none: 80,
+  SIGKILL: 3,
+  "full disk": process.platform === "linux" ? 6 : 0,
+  quota: 4,
+  UIDVALIDITY: 3,
+  cancel: 4,
+};
+
+export type Upheaval = keyof typeof UPHEAVALS;
+export const EVERY_UPHEAVAL = Object.keys(UPHEAVALS).filter((name) => name !== "none" && UPHEAVALS[name]) as Upheaval[];
+
+function interferenceFor(kind: keyof typeof WIRE, protocol: string, { verb }: Step, random: Random): Interference {
+  const [what, moment] = kind.split(" ");
+  if (moment) return { [what]: moment };
+  // A sign-in is refused only as a passing fault: after a wrong password the product rightly stops trying.
+  if (protocol === "SMTP")
+    return { refuse: random.pick(verb === "AUTH" ? ["454 Later"] : ["421 Closing", "451 Later", "554 No"]) };
+  if (verb === "CONNECT") return { refuse: "BYE Too busy" };
+  return {
+    refuse: random.pick(
+      /LOGIN|AUTH/.test(verb) ? ["NO [UNAVAILABLE] Later"] : ["NO [UNAVAILABLE] Later", "NO Failed", "BAD Error"],
+    ),
+  };
+}
+
+/**
+ * Arms one round's faults. A fault is counted when it strikes, not when it is planned. `hosts[0]` is the one that an
+ * upheaval hits: at the start, after some milliseconds, at its nth step, or just before or after its first change.
+ */
+export function armFaults(stage: Stage, hosts: Host[], place: (string | number)[], forced?: Upheaval) {
+  const random = randomAt(...place, "faults");
+  const upheaval = forced ?? random.weighted(UPHEAVALS);
+  const moment = upheaval === "quota" ? "start" : random.weighted({ start: 1, time: 2, step: 3, change: 4 });
+  const [nthStep, delayMs, hook] = [
+    1 + random.below(12),
+    random.below(150),
+    random.pick(["first", "answered"] as const),
+  ];
+  // Faults at every early step would keep most calls from ever reaching their change.
+  const odds = random.pick([
+    { early: 0, change: 0.7 },
+    { early: 0.12, change: 0.4 },
+    { early: 0.3, change: 0.3 },
+  ]);
+  const [victim] = hosts;
+  const cancelling = new AbortController();
+  const undo: (() => unknown)[] = [];
+  let striking: Promise<void> | undefined;
+  let over = upheaval === "none";
+
+  async function strike(): Promise<void> {
+    stage.trace(`fault: ${upheaval} (${victim.name})`);
+    if (upheaval !== "quota") stage.count(upheaval);
+    if (upheaval === "SIGKILL") await victim.kill();
+    if (upheaval === "cancel") cancelling.abort();
+    if (upheaval === "full disk") {
+      const full = random.pick([[victim], hosts]);
+      for (const host of full) host.setDiskFull(true);
+      undo.push(...full.map((host) => () => host.setDiskFull(false)));
+    }
+    if (upheaval === "quota") {
+      stage.world.user.setQuota(1);
+      const watching = stage.world.relay.rewriteResponses((line) => {
+        if (line.includes("[OVERQUOTA]")) stage.count("quota");
+        return line;
+      });
+      undo.push(watching, () => stage.world.user.setQuota(null));
+    }
+    if (upheaval === "UIDVALIDITY") {
+      undo.push(() => removeAside(stage));
+      await renumber(stage);
+    }
+  }
+  function strikeOnce(): Promise<void> | undefined {
+    if (!over)
+      striking ??= strike().catch((error) =>
+        stage.complain("the campaign itself runs", `${error.response} ${error.stack}`),
+      );
+    return striking;
+  }
+
+  const disarms = hosts.flatMap((host) => {
+    const seen = new Map<string, number>();
+    let steps = 0;
+    let struck = 0;
+    return Object.entries({ IMAP: host.imap, SMTP: host.smtp }).map(([protocol, relay]) =>
+      relay.intercept((step) => {
+        const name = `${protocol} ${step.verb}`;
+        const changing = CHANGING.test(step.verb);
+        stage.trace(
+          `  ${host.name}#${step.connection} ${/AUTH|LOGIN/.test(step.verb) ? name : `${protocol} ${step.text.slice(0, 110)}`}`,
+        );
+        seen.set(name, (seen.get(name) ?? 0) + 1);
+        const due = moment === "change" ? changing : moment === "step" && ++steps === nthStep;
+        if (host === victim && due && !over && !striking) return { [hook]: strikeOnce };
+
+        const own = randomAt(...place, host.name, name, seen.get(name));
+        const spared = upheaval === "cancel" || struck >= MOST_A_ROUND;
+        if (spared || !own.chance(changing ? odds.change : odds.early)) return undefined;
+        const kind = own.weighted(WIRE);
+        if (kind === "refusal" && step.verb === "DONE") return undefined;
+        struck++;
+        stage.count(`${kind}: ${name}`);
+        stage.trace(`fault: ${kind} at ${name} (${host.name})`);
+        return interferenceFor(kind, protocol, step, own);
+      }),
+    );
+  });
+  if (moment === "start") void strikeOnce();
+  if (moment === "time") void sleep(delayMs).then(strikeOnce);
+
+  return {
+    upheaval,
+    /** For the victim's call. */
+    signal: cancelling.signal,
+    async disarm(): Promise<void> {
+      if (forced) void strikeOnce();
+      over = true;
+      for (const disarm of disarms) disarm();
+      await striking;
+      for (const step of undo) await step();
+    },
+  };
+}

@@ -1,0 +1,59 @@
+// npm run torture -- [--seed S] [--faults N] [--episode N] [--rounds N] [--lanes N] [--sabotage]
+import { parseArgs } from "node:util";
+import { faultsIn, runCampaign } from "./campaign.ts";
+import type { Tally } from "./episode.ts";
+import { describeBreaches, describeFaults } from "./report.ts";
+import { SABOTAGES, withSabotage } from "./sabotage.ts";
+
+const { values } = parseArgs({
+  options: {
+    seed: { type: "string", default: String(Date.now() % 1_000_000) },
+    faults: { type: "string", default: "5000" },
+    episode: { type: "string" },
+    rounds: { type: "string", default: "80" },
+    lanes: { type: "string", default: "4" },
+    sabotage: { type: "boolean", default: false },
+  },
+});
+
+function whole(name: "faults" | "episode" | "rounds" | "lanes"): number {
+  if (/^\d+$/.test(values[name] ?? "0")) return Number(values[name] ?? 0);
+  console.error(`--${name} takes a whole number`);
+  process.exit(2);
+}
+
+const { seed } = values;
+const settings = { seed, rounds: whole("rounds"), lanes: Math.max(whole("lanes"), 1) };
+const faults = whole("faults");
+const started = Date.now();
+const seconds = () => Math.round((Date.now() - started) / 1000);
+console.log(`Seed ${seed}`);
+
+if (values.sabotage) {
+  for (const sabotage of SABOTAGES) {
+    const catches = ({ breaches }: Tally) => breaches.filter(({ rule }) => rule === sabotage.breaks);
+    const enough = (tally: Tally) => catches(tally).length > 0 || isHopeless(tally) || faultsIn(tally) >= faults;
+    const tally = await withSabotage(sabotage, (program) => runCampaign({ ...settings, program, enough }));
+    const [first, ...more] = catches(tally);
+    console.log(`Sabotage: ${sabotage.name}`);
+    if (!first) process.exitCode = 1;
+    const verdict = first
+      ? `caught ${more.length + 1} times, as "${first.rule}": ${first.detail.slice(0, 90)}`
+      : "NOT CAUGHT";
+    console.log(`  ${faultsIn(tally)} faults; ${verdict}`);
+  }
+} else {
+  const tally = await runCampaign({
+    ...settings,
+    firstEpisode: whole("episode"),
+    enough: (sofar, episodes) => (values.episode ? episodes > 0 : faultsIn(sofar) >= faults || isHopeless(sofar)),
+    onEpisode: (sofar) => console.log(`${seconds()} s: ${faultsIn(sofar)} faults, ${sofar.breaches.length} breaches`),
+  });
+  console.log(`\n${describeFaults(tally)}; ${seconds()} s\n${describeBreaches(tally, seed, settings.rounds)}`);
+  if (tally.breaches.length > 0) process.exitCode = 1;
+}
+
+/** Episodes that cannot even start would never reach their number of faults. */
+function isHopeless({ breaches }: Tally): boolean {
+  return breaches.some(({ round }) => round === 0);
+}

@@ -1,0 +1,42 @@
+import { relative } from "node:path";
+import { groupBy } from "../../src/batches.ts";
+import { faultsIn, traceFile } from "./campaign.ts";
+import type { Tally } from "./episode.ts";
+
+const KINDS = ["cut", "stall", "refusal"];
+
+/** The faults that struck: by step for those on the wire, then the others. */
+export function describeFaults(tally: Tally): string {
+  const [wire, others] = [true, false].map((onWire) =>
+    [...tally.faults].filter(([name]) => name.includes(": ") === onWire),
+  );
+  const sum = (faults: [string, number][], kind: string) =>
+    faults.reduce((total, [name, count]) => total + (name.startsWith(kind) ? count : 0), 0);
+  const row = (name: string, cells: (string | number)[]) =>
+    name.padEnd(20) + cells.map((cell) => String(cell).padStart(9)).join("");
+  const steps = [...groupBy(wire, ([name]) => name.split(": ")[1])].sort(([a], [b]) => a.localeCompare(b));
+  return [
+    row("step", KINDS),
+    ...[...steps, ["all steps", wire] as const].map(([step, faults]) =>
+      row(
+        step,
+        KINDS.map((kind) => sum(faults, kind)),
+      ),
+    ),
+    "",
+    ...others.sort().map(([name, count]) => row(name, [count])),
+    "",
+    `${faultsIn(tally)} faults in ${tally.calls} calls; ${tally.delivered} messages delivered; slowest call ${tally.slowestCallMs} ms`,
+  ].join("\n");
+}
+
+export function describeBreaches({ breaches }: Tally, seed: string, rounds: number): string {
+  const paragraphs = [...groupBy(breaches, ({ rule }) => rule)].map(([rule, all]) => {
+    const examples = all.slice(0, 3).map(({ episode, round, detail }) => {
+      const replay = `npm run torture -- --seed ${seed} --episode ${episode} --rounds ${rounds}`;
+      return `  round ${round}: ${detail}\n    trace: ${relative(".", traceFile(seed, episode))}\n    replay: ${replay}`;
+    });
+    return [`BREACH of "${rule}" (${all.length}):`, ...examples].join("\n");
+  });
+  return paragraphs.join("\n") || "No breach.";
+}

@@ -1,0 +1,52 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageFile } from "../../src/package.ts";
+
+export interface Sabotage {
+  name: string;
+  file: string;
+  find: RegExp;
+  replace: string;
+  /** The rule whose breach the campaign must report. */
+  breaks: string;
+}
+
+export const SABOTAGES: Sabotage[] = [
+  {
+    name: "the duplicate guard lets everything pass",
+    file: "src/services/outbox/policy.ts",
+    find: /^export function assertNotDuplicate\(.*\{$/m,
+    replace: "$&\n  if (Date.now()) return;",
+    breaks: "nothing is delivered twice",
+  },
+  {
+    name: "a move removes the original without waiting for its copy",
+    file: "src/backends/imap/move.ts",
+    find: /^.*await transfer\(link, .*$/m,
+    replace: "$&\n  if (!atomic) await expunge(link, { ...batch, uids: [...rows.keys()] });",
+    breaks: "no message is lost",
+  },
+];
+
+export function sabotagedSource({ file, find, replace, name }: Sabotage): string {
+  const source = readFileSync(packageFile(file), "utf8");
+  if (!find.test(source)) throw new Error(`${file} has changed, and the sabotage "${name}" must follow it`);
+  return source.replace(find, replace);
+}
+
+/** Builds a throwaway copy of the program with the fault in it. The product itself has no such switch. */
+export async function withSabotage<T>(sabotage: Sabotage, work: (program: string) => Promise<T>): Promise<T> {
+  // Inside the checkout, where Node finds the dependencies.
+  const copy = mkdtempSync(packageFile(".cache/sabotaged-"));
+  try {
+    for (const part of ["package.json", "scripts", "src", "assets"].filter((each) => existsSync(packageFile(each)))) {
+      cpSync(packageFile(part), join(copy, part), { recursive: true });
+    }
+    writeFileSync(join(copy, sabotage.file), sabotagedSource(sabotage));
+    execFileSync(process.execPath, [join(copy, "scripts/build.mjs")], { stdio: "inherit" });
+    return await work(join(copy, "dist/postwright.js"));
+  } finally {
+    rmSync(copy, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { faultsIn, runCampaign } from "./campaign.ts";
+import { MailJudge } from "./mail-judge.ts";
+import { SABOTAGES, sabotagedSource } from "./sabotage.ts";
+
+test("a short fault campaign breaches no promise", { timeout: 300_000 }, async () => {
+  const tally = await runCampaign({ seed: "ci", rounds: 24, lanes: 2, enough: (_, episodes) => episodes === 2 });
+  expect(tally.breaches).toEqual([]);
+  expect(faultsIn(tally)).toBeGreaterThan(30);
+  expect([...tally.faults.keys()]).toEqual(expect.arrayContaining(["SIGKILL", "UIDVALIDITY", "cancel"]));
+});
+
+test.each(SABOTAGES)("the sabotage still fits the source: $name", (sabotage) => {
+  expect(() => sabotagedSource(sabotage)).not.toThrow();
+});
+
+const copy = (mailbox, flags = "") => ({ token: "tk00001", mailbox, flags, recipient: undefined });
+const arrived = { what: "Moved", holds: (copies) => copies.some(({ mailbox }) => mailbox === "Archive") };
+
+test.each([
+  [{ to: ["Archive"] }, [copy("Archive")], undefined],
+  [{ to: ["Archive"] }, [copy("INBOX", "T")], "no message is lost"],
+  [{ to: ["Archive"] }, [copy("Trash")], "only what was named is changed"],
+  [{ flags: "F" }, [copy("INBOX", "FS")], "only what was named is changed"],
+  [{}, [copy("INBOX"), copy("INBOX")], "only what was named is changed"],
+  [{ to: ["Archive"], claim: arrived }, [copy("INBOX")], "an answer is true"],
+])("with the permit %j, the judge says of %j: %s", (permit, after, rule) => {
+  const rules = [];
+  const judge = new MailJudge("Sent", (broken) => rules.push(broken));
+  judge.permit({ token: "tk00001", to: ["INBOX"] });
+  judge.review([copy("INBOX")]);
+  judge.permit({ token: "tk00001", ...permit });
+  judge.review(after);
+  expect(rules).toEqual(rule ? [rule] : []);
+});
