@@ -18,19 +18,17 @@ export const faultsIn = ({ faults }: Tally) => [...faults.values()].reduce((sum,
 export const traceFile = (seed: string, episode: number) =>
   packageFile(`.cache/torture/${encodeURIComponent(seed)}-${episode}.log`);
 
-/** Plays episodes until there have been enough, and keeps the trace of each one that had a breach. */
+/** Plays episodes until there have been enough, and keeps the trace of each. */
 export async function runCampaign(campaign: Campaign): Promise<Tally> {
   const { seed, rounds, firstEpisode = 0, program = packageFile("dist/postwright.js") } = campaign;
   const tally: Tally = { faults: new Map(), breaches: [], calls: 0, delivered: 0, slowestCallMs: 0 };
+  mkdirSync(packageFile(".cache/torture"), { recursive: true });
   let started = 0;
   const lane = async () => {
     while (!campaign.enough(tally, started)) {
       const episode = firstEpisode + started++;
       const lines = await playEpisode({ seed, episode, rounds, program }, tally);
-      if (tally.breaches.some((breach) => breach.episode === episode)) {
-        mkdirSync(packageFile(".cache/torture"), { recursive: true });
-        writeFileSync(traceFile(seed, episode), `${lines.join("\n")}\n`);
-      }
+      writeFileSync(traceFile(seed, episode), `${lines.join("\n")}\n`);
       campaign.onEpisode?.(tally);
     }
   };
