@@ -24,8 +24,16 @@ const baselines = !values["no-baselines"];
 
 let stage: Promise<Stage> | undefined;
 let indexed: Promise<Notmuch> | undefined;
-const dovecot = () => (stage ??= openStage(size));
-const notmuch = () => (baselines ? (indexed ??= dovecot().then(indexWithNotmuch)) : undefined);
+
+function dovecot() {
+  stage ??= openStage(size);
+  return stage;
+}
+
+function notmuch() {
+  if (baselines) indexed ??= dovecot().then(indexWithNotmuch);
+  return indexed;
+}
 
 /** In the order in which they run: the first sync meets a cold server, and archiving changes the mail. */
 const SECTIONS: Record<string, () => Promise<Figure[]>> = {

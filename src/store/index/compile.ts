@@ -1,6 +1,6 @@
 import { matchesAny } from "../../mail/address.ts";
 import { fold } from "../../mail/query/fold.ts";
-import type { Query, Term } from "../../mail/query/query.ts";
+import { type Query, type Term, termsOf } from "../../mail/query/query.ts";
 import { wordsOf } from "../../mail/query/words.ts";
 import type { Database, Value } from "../sqlite.ts";
 import { within } from "./row-id.ts";
@@ -31,6 +31,14 @@ export function subjectExpression(query: Query): string | null {
   const value = fold(query.value);
   return [...value].length >= 3 ? `"${value.replaceAll('"', '""')}"` : null;
 }
+
+/** Whether the query asks only about `shelf` and `bits`, which `tallies` has too. */
+export const isTallied = (query: Query): boolean =>
+  termsOf(query).every((term) =>
+    term.kind === "flag"
+      ? FLAG_BITS.has(term.flag.toLowerCase())
+      : ["attachment", "bulk", "mailbox"].includes(term.kind),
+  );
 
 export function shelvesOf(db: Database, account: number, mailboxes: string[]): number[] {
   const sql = "SELECT DISTINCT shelf FROM shelved WHERE account = ? AND name IN (SELECT value FROM json_each(?))";
@@ -70,7 +78,8 @@ export class Compiler {
   condition(query: Query): string {
     const words = wordsExpression(query);
     if (words) return this.matching("words", words);
-    if (query.kind === "not") return `NOT (${this.condition(query.term)})`;
+    // NOT IN has to allow for nulls, which makes it three times as slow.
+    if (query.kind === "not") return `((${this.condition(query.term)}) IS NOT TRUE)`;
     if (query.kind !== "and" && query.kind !== "or") return this.term(query);
     const parts = query.terms.map((term) => this.condition(term));
     return joinAll(parts, query.kind === "and" ? "AND" : "OR");
@@ -122,7 +131,8 @@ export class Compiler {
       case "flag": {
         const flag = term.flag.toLowerCase();
         const bit = FLAG_BITS.get(flag);
-        return bit ? `m.bits & ${bit}` : has("places", `instr(tags, ${this.bind(`\n${flag}\n`)})`);
+        if (bit) return `m.bits & ${bit}`;
+        return `+m.id IN (SELECT id FROM places WHERE tags <> '' AND instr(tags, ${this.bind(`\n${flag}\n`)}))`;
       }
       case "attachment":
         return `m.bits & ${ATTACHMENT_BIT}`;

@@ -1,9 +1,10 @@
-import { and, or, type Query } from "../../mail/query/query.ts";
+import type { Query } from "../../mail/query/query.ts";
 import type { Database, Value } from "../sqlite.ts";
-import { Compiler, joinAll, shelvesOf, subjectExpression, wordsExpression } from "./compile.ts";
+import { Compiler, isTallied, joinAll, shelvesOf, subjectExpression, wordsExpression } from "./compile.ts";
 import type { Scope } from "./mail-index.ts";
 import { within } from "./row-id.ts";
 import { GONE } from "./schema.ts";
+import { unite } from "./unite.ts";
 
 /** How to find one account's matches. The way in is chosen here, since SQLite keeps no statistics on a full-text list. */
 export interface Plan {
@@ -14,29 +15,24 @@ export interface Plan {
   values: Value[];
   /** Whether the source has `words`, and so `bm25`. */
   ranked: boolean;
-  count(): number;
+  /** How many match, where that is known without counting. */
+  total?: number;
+  /** A quicker `FROM … WHERE …` for counting, with the same values. */
+  counting?: string;
 }
 
-/** Up to here, subtracting the messages outside the scope is quicker than looking up each hit. */
-const FEW_OUTSIDE = 10_000;
+type Way = Pick<Plan, "source"> & Partial<Plan>;
 
-const conjuncts = (query: Query): Query[] => (query.kind === "and" ? query.terms : [query]);
+/** Up to this many, testing each full-text hit against a set of messages is quicker than looking it up. */
+const SMALL_SET = 10_000;
 
-/** Several scopes of one account as one, with the terms that they share on top, where they can lead the search. */
-function unite(scopes: Scope[]): { mailboxes: string[]; terms: Query[] } {
-  const spelt = scopes.map(({ query }) => new Set(conjuncts(query).map((term) => JSON.stringify(term))));
-  const shared = (term: Query) => spelt.every((terms) => terms.has(JSON.stringify(term)));
-  const mailboxes = scopes.flatMap((scope) => scope.mailboxes);
-  const terms = scopes.slice(0, 1).flatMap(({ query }) => conjuncts(query).filter(shared));
-  if (scopes.every(({ query }) => conjuncts(query).every(shared))) return { mailboxes, terms };
-  const each = scopes.map(({ mailboxes, query }) =>
-    and(
-      or(...mailboxes.map((name): Query => ({ kind: "mailbox", name }))),
-      ...conjuncts(query).filter((term) => !shared(term)),
-    ),
-  );
-  return { mailboxes, terms: [...terms, or(...each)] };
-}
+export const count = (db: Database, source: string, values: Value[]): number =>
+  db.get<{ n: number }>(`SELECT count(*) AS n ${source}`, ...values)?.n ?? 0;
+
+/** The sender that was asked for, else the senders that are allowed. */
+const senderTerm = (terms: Query[]): Query | undefined =>
+  terms.find((term) => term.kind === "contains" && term.field === "from") ??
+  terms.find(({ kind }) => kind === "sender");
 
 /** Takes the terms that one full-text table can answer together. */
 function fullText(terms: Query[], express: (query: Query) => string | null): { match: string; rest: Query[] } | null {
@@ -50,64 +46,117 @@ function fullText(terms: Query[], express: (query: Query) => string | null): { m
   };
 }
 
-export function planOf(db: Database, account: number, scopes: Scope[]): Plan {
-  const { mailboxes, terms } = unite(scopes);
-  const sql = new Compiler(db, account);
-  const { values } = sql;
-  const all = db.all<{ id: number; total: number }>("SELECT id, total FROM shelves WHERE account = ?", account);
-  let shelves = shelvesOf(db, account, mailboxes);
-  const filters = terms.filter((term) => {
-    if (term.kind !== "mailbox") return true;
-    const named = new Set(shelvesOf(db, account, [term.name]));
-    shelves = shelves.filter((shelf) => named.has(shelf));
-    return false;
-  });
-  const chosen = new Set(shelves);
-  const sum = (rows: typeof all) => rows.reduce((total, row) => total + row.total, 0);
-  const inside = sum(all.filter(({ id }) => chosen.has(id)));
-  const outside = all.filter(({ id }) => !chosen.has(id));
-  const since = filters.find((term) => term.kind === "after");
-  const range = (column: string) => within(column, account, since && "time" in since ? since.time : undefined);
+/** One account's search, split into its shelves and its other terms. */
+class Planner {
+  private readonly sql: Compiler;
+  private readonly shelves: number[];
+  private readonly otherShelves: number[];
+  private readonly filters: Query[];
+  /** How many messages the chosen shelves hold, and the account. */
+  private readonly inside: number;
+  private readonly all: number;
 
-  const counted = (source: string) => db.get<{ n: number }>(`SELECT count(*) AS n ${source}`, ...values)?.n ?? 0;
-  const plan = (from: string, lead: string, rest: Query[], id = "m.id"): Plan => {
-    const conditions = rest.map((term) => sql.condition(term));
-    const source = `FROM ${from} WHERE ${lead} AND +m.shelf IN (${shelves}) AND ${joinAll(conditions, "AND")}`;
-    return { source, id, values, ranked: from.startsWith("words"), count: () => counted(source) };
-  };
-
-  for (const [table, express] of [
-    ["words", wordsExpression],
-    ["subjects", subjectExpression],
-  ] as const) {
-    const found = fullText(filters, express);
-    if (!found) continue;
-    const lead = `${table} MATCH ${sql.bind(found.match)} AND ${range(`${table}.rowid`)}`;
-    const joined = plan(`${table} CROSS JOIN messages m ON m.id = ${table}.rowid`, lead, found.rest, `${table}.rowid`);
-    if (found.rest.length > 0 || sum(outside) > FEW_OUTSIDE) return joined;
-    const excluded = `SELECT id FROM messages WHERE shelf IN (${[GONE, ...outside.map(({ id }) => id)]})`;
-    return { ...joined, count: () => counted(`FROM ${table} WHERE ${lead} AND +rowid NOT IN (${excluded})`) };
+  constructor(
+    private readonly db: Database,
+    private readonly account: number,
+    scopes: Scope[],
+  ) {
+    const { mailboxes, terms } = unite(scopes);
+    const required = terms.flatMap((term) => (term.kind === "mailbox" ? [[term.name]] : []));
+    const sets = [mailboxes, ...required].map((names) => new Set(shelvesOf(db, account, names)));
+    const rows = db.all<{ id: number; total: number }>(
+      "SELECT id, total(total) AS total FROM shelves JOIN tallies ON shelf = id WHERE account = ? GROUP BY id",
+      account,
+    );
+    const isChosen = ({ id }: { id: number }) => sets.every((set) => set.has(id));
+    const sum = (some: typeof rows) => some.reduce((total, row) => total + row.total, 0);
+    this.sql = new Compiler(db, account);
+    this.shelves = rows.filter(isChosen).map(({ id }) => id);
+    this.otherShelves = [GONE, ...rows.filter((row) => !isChosen(row)).map(({ id }) => id)];
+    this.filters = terms.filter((term) => term.kind !== "mailbox");
+    this.inside = sum(rows.filter(isChosen));
+    this.all = sum(rows);
   }
 
-  for (const term of filters) {
-    const linked = sql.linked(term);
-    if (linked) return plan("messages m NOT INDEXED", `m.id IN ${linked}`, filters);
-  }
-  // The sender that was asked for narrows more than the senders that are allowed, which come last.
-  for (const term of filters.toSorted((a, b) => Number(a.kind === "sender") - Number(b.kind === "sender"))) {
-    if (term.kind === "sender" && filters.length > 1) break;
-    const senders = sql.senders(term);
-    const rest = filters.filter((other) => other !== term);
-    if (senders)
-      return plan("messages m INDEXED BY messages_sender", `m.sender IN ${senders} AND ${range("m.id")}`, rest);
+  plan(): Plan {
+    if (this.inside === 0)
+      return { source: "FROM messages m WHERE 0", id: "m.id", values: [], ranked: false, total: 0 };
+    const way = this.byText("words") ?? this.byText("subjects") ?? this.byLinks() ?? this.bySender() ?? this.byShelf();
+    return { id: "m.id", ranked: false, values: this.sql.values, ...way };
   }
 
-  if (filters.length === 0) {
-    const source = `FROM messages m INDEXED BY messages_shelf WHERE m.shelf IN (${shelves.length > 0 ? shelves : -1})`;
-    const few = shelves.length <= 1 || inside * 8 < sum(all);
-    return { ...plan("messages m NOT INDEXED", range("m.id"), []), ...(few && { source }), count: () => inside };
+  private byText(table: "words" | "subjects"): Way | null {
+    const found = fullText(this.filters, table === "words" ? wordsExpression : subjectExpression);
+    if (!found) return null;
+    const id = `${table}.rowid`;
+    const hits = `${table} MATCH ${this.sql.bind(found.match)} AND ${this.range(id)}`;
+    const few = this.fewMessages(found.rest);
+    const source = `FROM ${table} CROSS JOIN messages m ON m.id = ${id}
+      WHERE ${hits} AND ${few ? `+${id} IN (SELECT m.id ${few})` : 1} AND ${this.conditions(found.rest)}`;
+    const outside = `SELECT id FROM messages WHERE shelf IN (${this.otherShelves})`;
+    const subtracts = !few && found.rest.length === 0 && this.all - this.inside <= SMALL_SET;
+    const counting = subtracts ? `FROM ${table} WHERE ${hits} AND (+rowid IN (${outside})) IS NOT TRUE` : source;
+    return { source, counting, id, ranked: table === "words" };
   }
-  // Going through an index costs about three rows of a scan.
-  if (shelves.length === 0 || inside * 3 > sum(all)) return plan("messages m NOT INDEXED", range("m.id"), filters);
-  return plan("messages m INDEXED BY messages_shelf", `m.shelf IN (${shelves}) AND ${range("m.id")}`, filters);
+
+  private byLinks(): Way | null {
+    for (const term of this.filters) {
+      const linked = this.sql.linked(term);
+      if (linked) return { source: `FROM messages m NOT INDEXED WHERE m.id IN ${linked} AND ${this.conditions()}` };
+    }
+    return null;
+  }
+
+  private bySender(): Way | null {
+    const term = senderTerm(this.filters);
+    const rest = this.filters.filter((other) => other !== term);
+    // The allowed senders may be nearly everyone, and then another term narrows more.
+    if (!term || (term.kind === "sender" && rest.length > 0 && !this.isRare(term))) return null;
+    const where = `${this.sql.senders(term)} AND ${this.range("m.id")} AND ${this.conditions(rest)}`;
+    const source = `FROM messages m INDEXED BY messages_sender WHERE m.sender IN ${where}`;
+    const total = count(this.db, source, this.sql.values);
+    // Many matches are met sooner by walking through the mail than by sorting them all.
+    return {
+      total,
+      source: total * 20 > this.all ? `FROM messages m NOT INDEXED WHERE +m.sender IN ${where}` : source,
+    };
+  }
+
+  private byShelf(): Way {
+    const conditions = this.conditions();
+    const tally = `SELECT total(total) AS n FROM tallies m WHERE m.shelf IN (${this.shelves}) AND ${conditions}`;
+    const total = this.filters.every(isTallied) ? this.db.get<{ n: number }>(tally)?.n : undefined;
+    if (this.shelves.length === 1 && this.filters.length === 0) return { total, source: this.shelved() };
+    // A row reached through an index costs about three rows of a scan.
+    const from = this.inside * 3 > this.all ? "FROM messages m NOT INDEXED WHERE 1" : this.shelved();
+    return { total, source: `${from} AND ${this.range("m.id")} AND ${conditions}` };
+  }
+
+  /** A small set that holds every match of these terms, if an index has one. */
+  private fewMessages(terms: Query[]): string | null {
+    const term = senderTerm(terms);
+    if (term && this.isRare(term)) return `FROM messages m WHERE m.sender IN ${this.sql.senders(term)}`;
+    return this.inside <= SMALL_SET && this.inside * 3 < this.all ? this.shelved() : null;
+  }
+
+  private isRare(sender: Query): boolean {
+    const sql = new Compiler(this.db, this.account);
+    const some = `FROM (SELECT 1 FROM messages WHERE sender IN ${sql.senders(sender)} LIMIT ${SMALL_SET})`;
+    return count(this.db, some, sql.values) < SMALL_SET;
+  }
+
+  private shelved(): string {
+    return `FROM messages m INDEXED BY messages_shelf WHERE m.shelf IN (${this.shelves})`;
+  }
+
+  private conditions(terms = this.filters): string {
+    return joinAll([`+m.shelf IN (${this.shelves})`, ...terms.map((term) => this.sql.condition(term))], "AND");
+  }
+
+  private range(column: string): string {
+    const [since] = this.filters.flatMap((term) => (term.kind === "after" ? term.time : []));
+    return within(column, this.account, since);
+  }
 }
+
+export const planOf = (db: Database, account: number, scopes: Scope[]): Plan => new Planner(db, account, scopes).plan();

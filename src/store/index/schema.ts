@@ -64,7 +64,6 @@ export const INDEX_MIGRATIONS = [
     id INTEGER PRIMARY KEY,
     account INTEGER NOT NULL,
     names TEXT NOT NULL,
-    total INTEGER NOT NULL DEFAULT 0,
     UNIQUE (account, names)
   );
   CREATE TABLE shelved (
@@ -93,14 +92,23 @@ export const INDEX_MIGRATIONS = [
   );
   CREATE INDEX messages_shelf ON messages (shelf);
   CREATE INDEX messages_sender ON messages (sender, id, shelf);
-  CREATE TRIGGER shelve AFTER INSERT ON messages BEGIN
-    UPDATE shelves SET total = total + 1 WHERE id = new.shelf;
+
+  -- How many messages each shelf has with each set of bits, so that most totals need no counting.
+  CREATE TABLE tallies (
+    shelf INTEGER NOT NULL,
+    bits INTEGER NOT NULL,
+    total INTEGER NOT NULL,
+    PRIMARY KEY (shelf, bits)
+  ) WITHOUT ROWID;
+  CREATE TRIGGER tally_insert AFTER INSERT ON messages BEGIN
+    INSERT INTO tallies VALUES (new.shelf, new.bits, 1) ON CONFLICT DO UPDATE SET total = total + 1;
   END;
-  CREATE TRIGGER unshelve AFTER DELETE ON messages BEGIN
-    UPDATE shelves SET total = total - 1 WHERE id = old.shelf;
+  CREATE TRIGGER tally_delete AFTER DELETE ON messages BEGIN
+    UPDATE tallies SET total = total - 1 WHERE shelf = old.shelf AND bits = old.bits;
   END;
-  CREATE TRIGGER reshelve AFTER UPDATE OF shelf ON messages WHEN old.shelf <> new.shelf BEGIN
-    UPDATE shelves SET total = total + iif(id = new.shelf, 1, -1) WHERE id IN (old.shelf, new.shelf);
+  CREATE TRIGGER tally_update AFTER UPDATE ON messages BEGIN
+    UPDATE tallies SET total = total - 1 WHERE shelf = old.shelf AND bits = old.bits;
+    INSERT INTO tallies VALUES (new.shelf, new.bits, 1) ON CONFLICT DO UPDATE SET total = total + 1;
   END;
 
   CREATE TABLE places (
@@ -120,6 +128,7 @@ export const INDEX_MIGRATIONS = [
     UNIQUE (mailbox, key)
   );
   CREATE INDEX places_thread ON places (thread);
+  CREATE INDEX places_tags ON places (tags) WHERE tags <> '';
   CREATE INDEX places_gone ON places (gone_at) WHERE gone_at IS NOT NULL;
 
   -- Folded, for substring terms.

@@ -9,7 +9,11 @@ export const NO_STATUS: IndexStatus = { messages: 0, expected: 0, complete: fals
 export function statusOf(db: Database, key: string): IndexStatus & { pending: number } {
   const account = accountRow(db, key);
   if (!account) return { ...NO_STATUS, pending: 0 };
-  const held = db.get<{ n: number }>("SELECT total(total) AS n FROM shelves WHERE account = ?", account.id)?.n ?? 0;
+  const held =
+    db.get<{ n: number }>(
+      "SELECT total(total) AS n FROM shelves JOIN tallies ON shelf = id WHERE account = ?",
+      account.id,
+    )?.n ?? 0;
   const ledgers = Ledger.all(db, account.id);
   const lacking = (lack: number) =>
     db.get<{ n: number }>(
