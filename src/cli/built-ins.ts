@@ -154,5 +154,7 @@ function setupOptions(command: Command): Command {
     .option("--password-command <command>", "run this for the password at each sign-in")
     .option("--client-id <id>", "sign in with OAuth, as this app")
     .option("--client-secret-env <variable>", "the variable that holds a Google app's secret")
-    .option("--tenant <tenant>", "the Microsoft 365 organisation");
+    .option("--tenant <tenant>", "the Microsoft 365 organisation")
+    .option("--authority <url>", "the sign-in address of a Microsoft national cloud")
+    .option("--graph-url <url>", "its Graph address");
 }

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { atTerminal, postwright } from "../support/cli.ts";
 import { emptyHome } from "../support/home.ts";
 import { dovecotWorld } from "../worlds/dovecot.ts";
+import { graphWorld } from "../worlds/graph.ts";
 
 const ENTER = "\r";
 const DOWN = "\u001b[B";
@@ -111,6 +112,33 @@ test("doctor gives the fix for a missing password, and login stores only one tha
   expect(filesIn(join(home.data, "secrets"))).toEqual(stored);
   expect(await postwright(home, ["login", "--password-stdin"], password)).toMatchObject({ status: 0 });
   expect(await postwright(home, ["doctor"])).toMatchObject({ status: 0 });
+});
+
+test("a Microsoft account signs in with a device code, and its tokens go when it is removed", async () => {
+  const world = await graphWorld();
+  onTestFinished(() => world.stop());
+  const home = emptyHome();
+  const { client_id, authority, graph_url } = world.account;
+  const cloud = ["--client-id", client_id, "--authority", authority, "--graph-url", graph_url];
+  const setup = atTerminal(home, [
+    "setup",
+    "--yes",
+    "--type",
+    "microsoft365",
+    "--address",
+    "me@example.org",
+    "--device",
+    ...cloud,
+  ]);
+  await expect.poll(setup.screen, { timeout: 40_000 }).toMatch(/enter the code \w+\n/);
+  world.simulator.signIn.enterCode(/enter the code (\w+)/.exec(setup.screen())[1]);
+  expect(await setup.ended()).toMatchObject({
+    status: 0,
+    screen: expect.stringContaining("Saved the account example"),
+  });
+  expect(filesIn(join(home.data, "secrets"))).not.toEqual([]);
+  expect(await postwright(home, ["remove", "me@example.org"])).toMatchObject({ status: 0 });
+  expect(filesIn(join(home.data, "secrets"))).toEqual([]);
 });
 
 test("a known provider is written down by its address alone, in a private file", async () => {

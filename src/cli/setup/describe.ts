@@ -37,7 +37,9 @@ export async function describeAccount(flags: SetupFlags, talk: Dialogue): Promis
   }
   const found = type === "microsoft365" ? null : await findServers(address, flags, talk);
   if (type === "microsoft365" || (!type && found?.preset?.issuer === "microsoft")) {
-    return { type: "microsoft365", address, client_id: await clientId("Microsoft", flags, talk), tenant: flags.tenant };
+    const { tenant, authority, graphUrl: graph_url } = flags;
+    const client_id = await clientId("Microsoft", flags, talk);
+    return { type: "microsoft365", address, client_id, tenant, authority, graph_url };
   }
   const entry = {
     type: "imap",

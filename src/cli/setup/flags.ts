@@ -22,6 +22,8 @@ export interface SetupFlags {
   clientId?: string;
   clientSecretEnv?: string;
   tenant?: string;
+  authority?: string;
+  graphUrl?: string;
   device?: boolean;
   path?: string;
   discover: boolean;
