@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { afterEach, onTestFinished, vi } from "vitest";
+import { accessToken } from "../../src/accounts/oauth/tokens.ts";
 import type { Draft, Outgoing } from "../../src/mail/draft.ts";
 import { buildMime } from "../../src/mail/mime.ts";
 import { EVERYTHING } from "../../src/mail/query/query.ts";
-import { graphWorld } from "../worlds/graph.ts";
+import { accountFrom, graphWorld } from "../worlds/graph.ts";
 
 export const WINDOW = { order: "newest", offset: 0, limit: 2000 } as const;
 export const person = (address, name = "") => ({ name, address });
@@ -33,6 +34,20 @@ export async function outgoing(more: Partial<Draft> = {}): Promise<Outgoing> {
     ...more,
   };
   return { draft, mime: await buildMime(draft) };
+}
+
+/** One request as another program would make it: a GET, or a POST of text or JSON. */
+export async function bare(world, path: string, body?: string | object) {
+  const json = typeof body === "object";
+  const response = await fetch(world.simulator.graphUrl + path, {
+    method: body === undefined ? "GET" : "POST",
+    headers: {
+      authorization: `Bearer ${await accessToken(accountFrom(world.account), world.dataDir, false)}`,
+      "content-type": json ? "application/json" : "text/plain",
+    },
+    body: json ? JSON.stringify(body) : body,
+  });
+  return { status: response.status, body: await response.json().catch(() => null) };
 }
 
 /** A connected world that ends with the test. */

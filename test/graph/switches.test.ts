@@ -1,25 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { accessToken } from "../../src/accounts/oauth/tokens.ts";
 import { parseMessage } from "../../src/mail/parse.ts";
 import { type Switches, USUAL } from "../simulators/graph/switches.ts";
-import { accountFrom } from "../worlds/graph.ts";
 import { JOURNEY } from "./journey.ts";
-import { file, open, outgoing } from "./steps.ts";
+import { bare, file, open, outgoing } from "./steps.ts";
 
 type Part = (opened: Awaited<ReturnType<typeof open>>) => Promise<void>;
 
 /** Posts MIME as another program would, to show a behaviour that the back end steers clear of. */
-async function postBare({ world, simulator }, more, send = false) {
-  const authorization = `Bearer ${await accessToken(accountFrom(world.account), world.dataDir, false)}`;
-  const post = (path, body?) =>
-    fetch(`${simulator.graphUrl}/me${path}`, {
-      method: "POST",
-      headers: { authorization, "content-type": "text/plain" },
-      body,
-    });
-  const response = await post("/messages", (await outgoing(more)).mime.toString("base64"));
-  if (send) await post(`/messages/${encodeURIComponent((await response.json()).id)}/send`);
-  return response.status;
+async function postBare({ world }, more, send = false) {
+  const { status, body } = await bare(world, "/me/messages", (await outgoing(more)).mime.toString("base64"));
+  if (send) await bare(world, `/me/messages/${encodeURIComponent(body.id)}/send`, "");
+  return status;
 }
 
 const avoidsBccHeader: Part = async (opened) => {
