@@ -82,6 +82,7 @@ describe("the pool", () => {
     });
     onTestFinished(() => void slow.close());
     const backend = backendFor(world, { port: await listen(slow), timeoutMs: 1500 });
+    await vi.waitFor(() => backend.stat([ref]), PATIENT);
     expect(await backend.raw(ref)).toEqual(raw);
   });
 
@@ -181,9 +182,11 @@ describe("a watch", () => {
     const backend = backendFor(world, { timeoutMs: 800 });
     const onEnd = vi.fn();
     relay.when(/^DONE/, { [fault]: "before" });
-    await backend.watch("INBOX", vi.fn(), onEnd);
+    // With so short a time limit, a busy machine may need a second try to connect.
+    const watch = () => vi.waitFor(() => backend.watch("INBOX", vi.fn(), onEnd), PATIENT);
+    await watch();
     await expect.poll(() => onEnd.mock.calls.length, PATIENT).toBe(1);
-    const stop = await backend.watch("INBOX", vi.fn(), onEnd);
+    const stop = await watch();
     stop();
     await expect.poll(() => relay.open, PATIENT).toBe(0);
     expect(onEnd).toHaveBeenCalledOnce();

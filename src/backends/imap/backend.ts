@@ -77,7 +77,7 @@ export function createImapBackend(server: Server, roles: RoleOverrides): Backend
 
     move: (refs, from, to) =>
       changeEach<Placement | null>(account, refs, async (link, batch, results) => {
-        if (link.gmail) await moveOnGmail(link, link.gmail, batch, from, to, results);
+        if (link.gmail) await moveOnGmail(link, link.gmail, batch, { from, to }, results);
         else if (batch.mailbox === from) await moveBetween(link, batch, to, results);
       }),
 

@@ -11,13 +11,17 @@ import { openForChange, type Results, store, unchanged } from "../writing.ts";
 import { type Gmail, labelOf } from "./labels.ts";
 import { IDENTITY, identityOf, locate } from "./locate.ts";
 
+interface Route {
+  from: string;
+  to: string;
+}
+
 /** The new label goes on before the old one comes off. To All Mail, that is Gmail's Archive button. */
 async function relabel(
   link: Link,
   gmail: Gmail,
   batch: Batch,
-  from: string,
-  to: string,
+  { from, to }: Route,
   results: Results<Placement | null>,
 ) {
   const { session } = link;
@@ -48,12 +52,11 @@ export async function moveOnGmail(
   link: Link,
   gmail: Gmail,
   batch: Batch,
-  from: string,
-  to: string,
+  { from, to }: Route,
   results: Results<Placement | null>,
 ): Promise<void> {
   const target = gmail.stores.includes(to) ? to : gmail.all;
-  if (batch.mailbox === gmail.all && target === gmail.all) return relabel(link, gmail, batch, from, to, results);
+  if (batch.mailbox === gmail.all && target === gmail.all) return relabel(link, gmail, batch, { from, to }, results);
 
   const rows = await liveRows(link, batch, IDENTITY);
   const uids = batch.uids.filter((uid) => {
@@ -90,7 +93,7 @@ export async function eraseOnGmail(link: Link, gmail: Gmail, batch: Batch, resul
     );
   }
   const moves: Results<Placement | null> = new Map();
-  await moveOnGmail(link, gmail, batch, gmail.all, gmail.trash, moves);
+  await moveOnGmail(link, gmail, batch, { from: gmail.all, to: gmail.trash }, moves);
   const trashed = [...moves].flatMap(([uid, move]) => (move.ok && move.value ? [{ uid, ref: move.value.ref }] : []));
   for (const [uid, move] of moves) if (!move.ok) results.set(uid, move);
   const work = async (inTrash: Batch) => {
