@@ -40,11 +40,10 @@ test("its file gives the same account, with downloads off and no way to send", (
       source: { imap: { host: "imap.example.org", port: 143, security: "starttls", user: "me" }, smtp: undefined },
     },
   ]);
-  expect(config.accounts[0].source.imap.password[0]).toEqual({
-    from: "keychain",
-    service: "mcp-email-server",
-    entry: "work:incoming",
-  });
+  expect(config.accounts[0].source.imap.password).toMatchObject([
+    { from: "keychain", service: "postwright" },
+    { from: "keychain", service: "mcp-email-server", entry: "work:incoming" },
+  ]);
 });
 
 test("its environment alone gives an account", () => {

@@ -55,9 +55,10 @@ function toAccount({ name, origin, entry, passwords }: Translated): AccountConfi
   const account = readAccount(name, new Table(entry, origin, `account ${name}: `));
   if (account.source.type !== "imap") return account;
   const { imap, smtp } = account.source;
+  // Our own keychain entry comes before theirs, so that `postwright login` can mend one that is stale or unreadable.
   const using = (server: ServerConfig, password?: PasswordSource) => ({
     ...server,
-    password: password ? [password, ...server.password] : server.password,
+    password: password ? server.password.toSpliced(password.from === "keychain" ? 1 : 0, 0, password) : server.password,
   });
   const servers = { imap: using(imap, passwords.imap), smtp: smtp && using(smtp, passwords.smtp ?? passwords.imap) };
   return { ...account, source: { ...account.source, ...servers } };
