@@ -79,7 +79,7 @@ export async function discover(address: string, given?: Network): Promise<Found 
   return (await autoconfig(parent)) ?? (await database(parent)) ?? records;
 }
 
-function fromPreset(preset: Preset, origin: string): Found {
+export function fromPreset(preset: Preset, origin: string): Found {
   return { imap: preset.imap, smtp: preset.smtp, preset, origin };
 }
 

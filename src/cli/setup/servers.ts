@@ -1,7 +1,7 @@
-import { discover, type Found } from "../../accounts/discover.ts";
+import { discover, type Found, fromPreset } from "../../accounts/discover.ts";
 import { USUAL_PORTS } from "../../accounts/file/servers.ts";
 import { expandPath } from "../../accounts/places.ts";
-import { domainOf, presetForAddress } from "../../accounts/presets.ts";
+import { domainOf, PRESETS, presetForAddress } from "../../accounts/presets.ts";
 import { Failure } from "../../failure.ts";
 import type { Dialogue } from "../dialogue.ts";
 import type { Entry, ServerEntry, SetupFlags } from "./flags.ts";
@@ -16,6 +16,8 @@ const asNumber = (port?: string) => (port && /^\d+$/.test(port) ? Number(port) :
 const unlessEmpty = (server: ServerEntry) => (Object.values(server).some(Boolean) ? server : undefined);
 
 export async function findServers(address: string, flags: SetupFlags, talk: Dialogue): Promise<Found | null> {
+  const named = PRESETS.find(({ id }) => id === flags.provider?.toLowerCase());
+  if (named) return fromPreset(named, "--provider");
   if (flags.imapHost || flags.provider || (!flags.discover && !presetForAddress(address))) return null;
   if (!presetForAddress(address)) talk.say(`Looking up the mail servers of ${domainOf(address)}…`);
   const found = await discover(address);
