@@ -2,8 +2,10 @@ import type { Mailbox } from "../backends/backend.ts";
 import { Failure, isFailure, toFailure } from "../failure.ts";
 import type { Draft, Outgoing } from "../mail/draft.ts";
 import { DRAFT, type Email, hasFlag, SEEN } from "../mail/email.ts";
+import { awaitingLock } from "../store/lock.ts";
 import type { Account, Mailroom } from "./account.ts";
 import { eraseOwn } from "./changes/erase.ts";
+import { quietly } from "./changes/gate.ts";
 import { fetchEmails, lookUp } from "./find/provider.ts";
 import { findMailbox, mailboxFor } from "./mailboxes.ts";
 import { adopt } from "./relocate.ts";
@@ -54,10 +56,10 @@ async function journalled(account: Account, verb: string, draft: Draft, work: ()
   const { changes } = account.state;
   const id = changes.begin(account.key, { kind: "draft", incidental: true });
   const saved = await work().catch((error) => {
-    if (!isFailure(error, "timeout", "connection_failed")) changes.finish(id, "", 0);
+    if (!isFailure(error, "timeout", "connection_failed")) quietly(() => changes.finish(id, "", 0));
     throw error;
   });
-  changes.finish(id, `${verb} the draft "${draft.subject}" in ${saved.mailbox}.`, 1);
+  quietly(() => changes.finish(id, `${verb} the draft "${draft.subject}" in ${saved.mailbox}.`, 1));
   return saved;
 }
 
@@ -77,13 +79,15 @@ export async function replaceDraft(account: Account, old: Email, message: Outgoi
   const mailbox = await mailboxFor(account, "drafts");
   return journalled(account, "Updated", message.draft, async () => {
     const saved = await store(account, mailbox, message, [...new Set([...old.flags, DRAFT, SEEN])]);
-    if (!saved.email) {
+    const version = saved.email;
+    const email = version && quietly(() => adopt(account, old.emailId, version));
+    if (!email) {
+      account.mirror.invalidate([mailbox.name]);
       saved.warnings.push(
         `The new version has not shown up in ${mailbox.name} yet, so the old one was kept: delete ${old.emailId} once it has.`,
       );
       return saved;
     }
-    const email = adopt(account, old.emailId, saved.email);
     const left = await eraseOwn(account, { ref: old.ref });
     if (left) {
       account.mirror.invalidate([mailbox.name]);
@@ -117,7 +121,9 @@ export async function inTurn<T>(
   work: (draft: Whole) => Promise<T>,
 ): Promise<T> {
   const { emailId } = await resolveId(room, id, { account: accountName, mailbox: "@drafts" });
-  const start = async () => work(await readDraft(room, emailId));
+  // Other processes are kept out by a lock. Drafts share a few of those, since each one is a file.
+  const lockName = `draft ${emailId.at(-1)}`;
+  const start = () => awaitingLock(room.config.dataDir, lockName, async () => work(await readDraft(room, emailId)));
   const turn = (editing.get(emailId) ?? Promise.resolve()).then(start, start);
   const done = () => editing.get(emailId) === turn && editing.delete(emailId);
   editing.set(emailId, turn);

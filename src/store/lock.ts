@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../failure.ts";
 import { openFile } from "./sqlite.ts";
 
@@ -29,6 +30,20 @@ export function tryLock(dataDir: string, name: string): (() => void) | null {
   } catch (error) {
     if (/locked|busy/i.test(messageOf(error))) return null;
     throw error;
+  }
+}
+
+/** Waits for the lock without blocking the thread, and holds it until the work has ended. */
+export async function awaitingLock<T>(
+  dataDir: string,
+  name: string,
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  for (;;) {
+    const release = tryLock(dataDir, name);
+    if (release) return work().finally(release);
+    await sleep(20, undefined, { signal });
   }
 }
 

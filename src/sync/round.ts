@@ -1,10 +1,10 @@
-import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as breathe } from "node:timers/promises";
 import { type Failure, isFailure, toFailure } from "../failure.ts";
 import { mailboxesOf } from "../store/index/accounts.ts";
 import { isDamage } from "../store/index/file.ts";
 import { Ledger } from "../store/index/ledger.ts";
 import { purge } from "../store/index/messages.ts";
-import { tryLock } from "../store/lock.ts";
+import { awaitingLock } from "../store/lock.ts";
 import { check } from "./check.ts";
 import { budgetFailure, download } from "./download.ts";
 import type { InboxWatch } from "./inbox-watch.ts";
@@ -27,15 +27,6 @@ export interface Round {
   watch?(mailbox: string): Promise<InboxWatch>;
 }
 
-/** Waits for a mailbox's turn, which another process holds only for a short check. */
-async function inTurn(dataDir: string, job: Job, mailbox: string, work: () => Promise<void>): Promise<void> {
-  for (;;) {
-    const release = tryLock(dataDir, turnName(job.key, mailbox));
-    if (release) return work().finally(release);
-    await sleep(20, undefined, { signal: job.signal });
-  }
-}
-
 /** Does what is due for one account. Resolves to true if downloads remain. */
 export async function runRound(dataDir: string, job: Job, round: Round): Promise<boolean> {
   const { listedAt, stale } = standing(job);
@@ -50,7 +41,7 @@ export async function runRound(dataDir: string, job: Job, round: Round): Promise
   const attempt = async (ledger: Ledger, work: () => Promise<void>) => {
     if (round.failed.has(ledger.name)) return;
     try {
-      await inTurn(dataDir, job, ledger.name, work);
+      await awaitingLock(dataDir, turnName(job.key, ledger.name), work, job.signal);
     } catch (error) {
       if (job.signal.aborted || isDamage(error) || stopsAccount(toFailure(error))) throw error;
       // This throws if it is the provider that is out of reach.
