@@ -1,4 +1,5 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseMessage } from "../../src/mail/parse.ts";
 import { EVERYTHING } from "../../src/mail/query/query.ts";
@@ -119,7 +120,9 @@ describe("a mailbox that stays open", () => {
     expect(await backend.stat([old.ref])).toEqual([null]);
     expect(codesOf(await backend.erase([old.ref]))).toEqual(["not_found"]);
     expect(codesOf(await backend.move([old.ref], box, "Trash"))).toEqual(["not_found"]);
-    expect(await stage.held(box)).toEqual(["<new@example.com>"]);
+    // Judged on disk: Dovecot's index of such a mailbox may be broken for the session that replaced it.
+    const files = ["cur", "new"].flatMap((part) => readdirSync(join(world.user.folder(box), part)));
+    expect(files).toEqual([expect.not.stringMatching(/:2,.*T/)]);
     expect((await pagesOf(backend, box, cursor)).pages).toMatchObject([{ whole: true, changed: [{}] }]);
   });
 
