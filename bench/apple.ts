@@ -28,7 +28,7 @@ async function generate(path: string, size: number) {
   return store;
 }
 
-/** Straight from Mail's store, with Postwright's own index off. Every run asks for mail that it has not seen before. */
+/** Straight from Mail's store, with Postwright's own index off. Only the first page is among the messages it keeps parsed. */
 export async function apple(size: number): Promise<Figure[]> {
   const home = mkdtempSync(join(tmpdir(), "postwright-bench-"));
   const store = await generate(join(home, "Mail"), size);
@@ -62,7 +62,7 @@ export async function apple(size: number): Promise<Figure[]> {
         10,
       ),
       ms("List unread mail", await median((run) => list({ seen: false, page: spread(run, Math.floor(size / 100)) }))),
-      ms("Read a message by its id", await median((run) => read(ids.at(-1 - run)), { warmUp: 20 }), 5),
+      ms("Read a message by its id", await median((run) => read(ids.at(-100 - run)), { warmUp: 20 }), 5),
       ms("Read a message by Mail's number", await median((run) => read(String(spread(run, size)))), 5),
     ];
     const afterWrites: number[] = [];

@@ -34,17 +34,17 @@ export class EnvelopeIndex {
   constructor(readonly path: string) {}
 
   get root(): string {
-    return this.open().root;
+    return this.current().root;
   }
 
   /** Takes `table.column`. Mail's schema changes from one macOS to the next. */
   has(column: string): boolean {
-    return (this.connection ?? this.open()).columns.has(column);
+    return this.current().columns.has(column);
   }
 
   /** Always steps to the end: an unfinished statement would pin an old snapshot. */
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    const { db, statements, root } = this.open();
+    const { db, statements, root } = this.current();
     try {
       return cached(statements, sql, () => db.prepare(sql)).all(...values) as Row[];
     } catch (error) {
@@ -58,10 +58,10 @@ export class EnvelopeIndex {
     return JSON.parse(this.all<{ list: string }>(query, ...values)[0]?.list ?? "[]");
   }
 
-  /** Keeps an answer until Mail next writes. */
+  /** Keeps an answer until Mail next writes. Every call starts by asking for the mailboxes, and so comes by here. */
   remember<T>(key: string, compute: () => T): T {
+    const connection = this.open();
     const version = this.all<{ data_version: number }>("PRAGMA data_version")[0]?.data_version;
-    const connection = this.connection ?? this.open();
     if (version !== connection.version) connection.remembered.clear();
     connection.version = version;
     return cached(connection.remembered, key, compute) as T;
@@ -70,6 +70,10 @@ export class EnvelopeIndex {
   close(): void {
     this.connection?.db.close();
     this.connection = undefined;
+  }
+
+  private current(): Connection {
+    return this.connection ?? this.open();
   }
 
   /** Mail replaces the file when it rebuilds its index. */

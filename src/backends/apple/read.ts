@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { isFailure } from "../../failure.ts";
 import { assertReadableSize } from "../../limits.ts";
 import { oneLine } from "../../mail/characters.ts";
@@ -79,12 +79,28 @@ export async function readMessage(path: string, extent: "none" | "whole"): Promi
   return message;
 }
 
+/** A listing is often followed by the same listing, or by reading one of its messages. */
+const recent = new Map<string, Message>();
+const RECENT = { messages: 64, bytes: 256 * 1024 };
+
+async function readRecent(path: string, extent: "none" | "whole"): Promise<Message> {
+  const { ino, size, mtimeMs } = statSync(path);
+  // A partial file's attachments can arrive without it changing.
+  if (size > RECENT.bytes || path.endsWith(".partial.emlx")) return readMessage(path, extent);
+  const key = `${ino} ${size} ${mtimeMs} ${extent} ${path}`;
+  const message = recent.get(key) ?? (await readMessage(path, extent));
+  recent.delete(key);
+  recent.set(key, message);
+  if (recent.size > RECENT.messages) recent.delete(recent.keys().next().value as string);
+  return { ...message, warnings: [...message.warnings] };
+}
+
 export async function readStored(store: Store, row: Row, depth: Depth): Promise<Stored> {
   const draft = row.flags.includes(DRAFT);
   let message: Message;
   try {
     const extent = depth === "headers" && !draft ? "none" : "whole";
-    message = (await withFile(store, row, (path) => readMessage(path, extent))) ?? stub(store, row, NOT_DOWNLOADED);
+    message = (await withFile(store, row, (path) => readRecent(path, extent))) ?? stub(store, row, NOT_DOWNLOADED);
   } catch (error) {
     if (!isFailure(error, "unreadable", "limit_exceeded")) throw error;
     const warning = `The text of this message could not be read: ${error.reason}.`;

@@ -95,6 +95,7 @@ export class Store {
   /** Messages of any account. `where` is a condition on `messages m`, and may end in ORDER BY. */
   rows(where: string, ...values: Value[]): Row[] {
     const { index } = this;
+    const boxes = this.allBoxes();
     const labels = "(SELECT group_concat(mailbox_id) FROM labels WHERE message_id = m.ROWID)";
     const header = "(SELECT message_id_header FROM message_global_data WHERE ROWID = m.global_message_id)";
     const prefix = index.has("messages.subject_prefix") ? "coalesce(m.subject_prefix, '') ||" : "";
@@ -109,7 +110,6 @@ export class Store {
       FROM messages m WHERE +m.deleted = 0 AND ${where}`,
       ...values,
     );
-    const boxes = this.allBoxes();
     return found.flatMap((columns) => rowOf(columns, boxes) ?? []);
   }
 

@@ -126,7 +126,7 @@ export class Store {
     if (download === "none") return;
     const data = this.dataOf(mailbox, id);
     const write = (content, ...path) => {
-      mkdirSync(dirname(join(data, ...path)), { recursive: true });
+      if (!existsSync(dirname(join(data, ...path)))) mkdirSync(dirname(join(data, ...path)), { recursive: true });
       writeFileSync(join(data, ...path), content);
     };
     const { message: emptied, files } = download === "inline" ? { files: [] } : detach(raw);
