@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { withSession } from "../../src/backends/apple/osascript.ts";
 import { withoutShareWrapper } from "../../src/mail/share-wrapper.ts";
 import { openReply, save } from "../simulators/apple/composer.mjs";
 import { mac, mail, PDF, person, REPLY } from "./mac.ts";
@@ -60,6 +61,16 @@ describe("a draft", () => {
     await world.addAccount("Work", ["work@example.net"]).deliver("Archive", await mail("work", { subject: "Other" }));
     await save(reply({ inReplyTo: "<work@example.com>" }, { repliesTo: undefined }));
     expect(await drafts()).toMatchObject([{ inReplyTo: "<work@example.com>", from: { address: "me@example.org" } }]);
+  });
+
+  test("leaves no window behind when Postwright stops halfway", async () => {
+    const { world, windows } = await mac();
+    const scripting = { program: world.env.POSTWRIGHT_OSASCRIPT, timeoutMs: 30_000, tryLock: () => () => {} };
+    await withSession(scripting, ["organise", "compose"], async (session) => {
+      await session.call("open", { subject: "Halfway" });
+      expect(windows()).toHaveLength(1);
+    });
+    expect(windows()).toEqual([]);
   });
 
   test("that never shows is not saved again, and is not called saved", async () => {

@@ -1,12 +1,12 @@
 // A compose window. Its scripting `content` and the document that Mail saves or sends are two different things.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
-import { detectMimeType, encodeWord } from "nodemailer/lib/mime-funcs";
+import { basename, extname } from "node:path";
 
+const TYPES = { ".pdf": "application/pdf", ".png": "image/png", ".txt": "text/plain" };
 const quoted = (text) => text.replace(/^(>?)/gm, (_, mark) => (mark ? ">>" : "> "));
 const base64 = (content) => Buffer.from(content).toString("base64").replace(/.{76}/g, "$&\r\n");
-const word = (text) => (/^[\w :.!?-]*$/.test(text) ? text : encodeWord(text, "B", 52));
+const word = (text) => (/^[\w :.!?-]*$/.test(text) ? text : `=?utf-8?B?${Buffer.from(text).toString("base64")}?=`);
 const person = ({ name, address }) => (name ? `${word(name)} <${address}>` : address);
 
 export function openComposer(mail, fields) {
@@ -96,7 +96,7 @@ function bodyOf(mail, composer, files) {
   const inline = files.map(({ name, content }) => {
     const encoded = encodeURIComponent(name.normalize("NFD"));
     const disposition = `Content-Disposition: inline;\r\n\tfilename*=utf-8''${encoded}\r\n`;
-    return leaf(detectMimeType(name), content, disposition);
+    return leaf(TYPES[extname(name)] ?? "application/octet-stream", content, disposition);
   });
   const rich = files.length ? multipart("mixed", [page, ...inline]) : page;
   return multipart("alternative", [leaf("text/plain; charset=utf-8", plain), rich]);
