@@ -4,7 +4,7 @@ import { LIMITS } from "../limits.ts";
 import { parseQuery } from "../mail/query/parse.ts";
 import { type Account, accountNamed, accountsNamed, chooseOne } from "../services/account.ts";
 import { type Change, change, countOf, type Work } from "../services/changes/gate.ts";
-import { findEmails, findIds } from "../services/find/find.ts";
+import { despiteLostIndex, findEmails, findIds } from "../services/find/find.ts";
 import { planSearch } from "../services/find/plan.ts";
 import { findMailbox } from "../services/mailboxes.ts";
 import { resolveIds } from "../services/resolve.ts";
@@ -97,7 +97,7 @@ async function byQuery(typed: string, args: Selection, request: Request, { room,
     );
   }
 
-  const found = await findIds({ ...search, named: true }, LIMITS.matchesPerChange);
+  const found = await despiteLostIndex(() => findIds({ ...search, named: true }, LIMITS.matchesPerChange));
   if (!found) {
     throw new Failure(
       "limit_exceeded",

@@ -25,6 +25,26 @@ const lower = ({ address }: Address) => address.toLowerCase();
 const asks = ({ message }: Email) =>
   /[?？](\s|$)/.test(`${message.subject ?? ""}\n${message.text.slice(0, 2000).replace(/^>.*$/gm, "")}`);
 
+const THANKS =
+  /\b(thanks|thank you|thx|ok(ay)?|got it|sounds good|will do|see you|danke|merci|gracias|grazie)\b|спасибо|ありがとう|谢谢/i;
+
+/** "Great, thanks." ends a conversation, whoever writes it. */
+function closes(email: Email): boolean {
+  const { text, inReplyTo, attachments } = email.message;
+  const own = text
+    .slice(0, 2000)
+    .replace(/^(>.*|.*:)$/gm, "")
+    .trim();
+  return (
+    inReplyTo !== null &&
+    attachments.length === 0 &&
+    own.length <= 40 &&
+    THANKS.test(own) &&
+    !asks(email) &&
+    !/please|bitte/i.test(own)
+  );
+}
+
 /** Conversations, each oldest first. Links are followed here too, since without an index thread ids may not be merged. */
 function conversations(emails: Email[]): Email[][] {
   const parent = new Map<string, string>();
@@ -82,7 +102,7 @@ export function triage(
         (person) => !isMe(person) && !/no[-_.]?reply|unsubscribe/i.test(person.address),
       );
       const waited = setting.now - dateOf(last);
-      if (others.length === 0 || waited < AWAITING_AFTER_MS) continue;
+      if (others.length === 0 || waited < AWAITING_AFTER_MS || closes(last)) continue;
       awaitingReply.push(
         entry(last, [
           [true, 0, `no answer for ${Math.floor(waited / DAY_MS)} days`],
@@ -104,7 +124,9 @@ export function triage(
       );
     };
     const open = human.slice(human.findLastIndex((email) => isMine(email) || hasFlag(email.flags, ANSWERED)) + 1);
-    const email = open.findLast((each) => isIn(each, setting.inbox) && forMe(each));
+    const email = open.findLast(
+      (each) => isIn(each, setting.inbox) && forMe(each) && (!closes(each) || hasFlag(each.flags, FLAGGED)),
+    );
     if (!email) continue;
     needsReply.push(
       entry(email, [

@@ -1,8 +1,9 @@
 import type { ChangeRecord } from "../store/state/changes.ts";
 import type { SendRecord, SendStatus } from "../store/state/sends.ts";
-import type { Mailroom } from "./account.ts";
+import type { Account, Mailroom } from "./account.ts";
 import { canUndo } from "./changes/undo.ts";
 import { type Delivery, describeDelivery } from "./outbox/delivery.ts";
+import { hidesMail } from "./visibility.ts";
 
 /** As `get_activity` gives it. */
 export interface Activity {
@@ -47,12 +48,23 @@ function ofSend(record: SendRecord) {
   };
 }
 
-function ofChange(record: ChangeRecord) {
+/** A few subjects, so that a person can tell one change from another. Only the index is asked, to stay instant. */
+function examplesOf(account: Account | undefined, { id, changed }: ChangeRecord): string {
+  if (!account || account.index === "off" || hidesMail(account)) return "";
+  const emails = account.mailIndex.get(account.state.changes.someEmailIds(id, 3));
+  const subjects = emails.map(({ message }) => JSON.stringify([...(message.subject ?? "")].slice(0, 60).join("")));
+  if (subjects.length === 0) return "";
+  return ` (${subjects.join(", ")}${(changed ?? 0) > subjects.length ? " and others" : ""})`;
+}
+
+function ofChange(record: ChangeRecord, account: Account | undefined) {
   const finished = record.result === null ? ("unfinished" as const) : ("done" as const);
   return {
     kind: "change" as const,
     status: record.undoneBy ? ("undone" as const) : finished,
-    result: record.result ?? `A change (${record.operation.kind}) is under way or was interrupted.`,
+    result:
+      (record.result ?? `A change (${record.operation.kind}) is under way or was interrupted.`) +
+      examplesOf(account, record),
     changed: record.changed,
     undo_id: canUndo(record) ? record.id : null,
   };
@@ -60,14 +72,14 @@ function ofChange(record: ChangeRecord) {
 
 /** Sends, held mail and changes, newest first. */
 export async function recentActivity(room: Mailroom, since: number, limit: number): Promise<Activity[]> {
-  const names = new Map((await room.accounts()).map(({ key, name }) => [key, name]));
+  const accounts = new Map((await room.accounts()).map((account) => [account.key, account]));
   const { sends, changes } = room.state;
   return [...changes.recent(since, limit), ...sends.recent(since, limit)]
     .sort((a, b) => b.created - a.created)
     .slice(0, limit)
     .map((record) => ({
       time: new Date(record.created).toISOString(),
-      account: names.get(record.account) ?? record.account.replace(/\/.*/, ""),
-      ...("summary" in record ? ofSend(record) : ofChange(record)),
+      account: accounts.get(record.account)?.name ?? record.account.replace(/\/.*/, ""),
+      ...("summary" in record ? ofSend(record) : ofChange(record, accounts.get(record.account))),
     }));
 }

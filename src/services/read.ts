@@ -16,6 +16,10 @@ export function noSuchMessage(id: string): Failure {
   );
 }
 
+/** The account failed, not this one message. */
+export const isOutage = (failure: Failure): boolean =>
+  isFailure(failure, "auth_failed", "connection_failed", "timeout", "permission_denied", "rate_limited");
+
 const refOf = ({ mailbox, key }: IdRecord): Ref => ({ mailbox, key });
 
 /** Undefined for a message that is not at its recorded place. */
@@ -99,7 +103,7 @@ export async function readEmails(account: Account, emailIds: string[], depth: De
   const visible = await visibilityOf(account);
   const outcomes = await following(account, emailIds, (records) => fromIndexOrProvider(account, records, depth));
   return outcomes.map((outcome, i) => {
-    const hidden = outcome.ok ? !visible(outcome.value) : hidesMail(account) && outcome.failure.code !== "timeout";
+    const hidden = outcome.ok ? !visible(outcome.value) : hidesMail(account) && !isOutage(outcome.failure);
     return hidden ? { ok: false, failure: noSuchMessage(emailIds[i] ?? "") } : outcome;
   });
 }

@@ -1,4 +1,5 @@
 import type { Depth, Outcome } from "../backends/backend.ts";
+import { groupBy } from "../batches.ts";
 import { Failure, isFailure } from "../failure.ts";
 import { assertReadableSize } from "../limits.ts";
 import { dateOf, type Email } from "../mail/email.ts";
@@ -11,7 +12,7 @@ import { findEmails } from "./find/find.ts";
 import { fetchEmails, lookUp } from "./find/provider.ts";
 import { mailboxesOf, mailboxNamed, pickMailbox, storesIn } from "./mailboxes.ts";
 import { noSuchMessage, readEmails, unwrap } from "./read.ts";
-import { visibleMail } from "./visibility.ts";
+import { hidesMail, visibleMail } from "./visibility.ts";
 
 /** What a call says about where its ids are. */
 export interface Where {
@@ -93,14 +94,30 @@ async function byMessageId(accounts: Account[], typed: string, where: Where): Pr
   );
 }
 
-async function byEmailId(room: Mailroom, named: Account[], id: string, where: Where): Promise<Target | undefined> {
+async function byEmailId(room: Mailroom, id: string): Promise<Target | undefined> {
   const record = room.state.ids.get(id.toLowerCase());
   const account = record && (await accountWithKey(room, record.account));
-  if (!record || !account) return undefined;
-  if (named.includes(account) || where.anyAccount) return { account, emailId: record.emailId };
-  // Read it first, so that a hidden message is not given away.
-  if (!(await readEmails(account, [record.emailId], "headers"))[0]?.ok) return undefined;
-  throw new Failure("not_found", `${id} is in account ${account.name}, not ${named[0]?.name}`, "Leave out account");
+  return record && account && { account, emailId: record.emailId };
+}
+
+/** Those that `allowed_senders` hides. They must not resolve at all, or the way in which a call fails would tell. */
+async function hiddenAmong(targets: Target[]): Promise<Set<Target>> {
+  const hidden = new Set<Target>();
+  for (const [account, some] of groupBy(
+    targets.filter(({ account }) => hidesMail(account)),
+    ({ account }) => account,
+  )) {
+    const outcomes = await readEmails(
+      account,
+      some.map(({ emailId }) => emailId),
+      "headers",
+    );
+    for (const [i, target] of some.entries()) {
+      const outcome = outcomes[i];
+      if (outcome?.ok === false && outcome.failure.code === "not_found") hidden.add(target);
+    }
+  }
+  return hidden;
 }
 
 async function byNumbers(accounts: Account[], numbers: string[], where: Where): Promise<Map<string, Target>> {
@@ -127,7 +144,7 @@ export async function resolveIds(room: Mailroom, ids: string[], where: Where): P
   const numbered = await byNumbers(named, ids.filter(isNumber), where);
   const resolve = async (id: string) => {
     if (isNumber(id)) return numbered.get(id);
-    if (looksLikeEmailId(id)) return byEmailId(room, named, id, where);
+    if (looksLikeEmailId(id)) return byEmailId(room, id);
     if (!/^(<.+>|\S+@\S+)$/.test(id) || id.length > 998) return undefined;
     const others = where.anyAccount ? (await room.accounts()).filter((account) => !named.includes(account)) : [];
     return (await byMessageId(named, id, where)) ?? byMessageId(others, id, where);
@@ -138,11 +155,19 @@ export async function resolveIds(room: Mailroom, ids: string[], where: Where): P
       const value = await resolve(id);
       outcomes.push(value ? { ok: true, value } : { ok: false, failure: noSuchMessage(id) });
     } catch (error) {
-      if (!isFailure(error, "not_found", "ambiguous_id")) throw error;
+      if (!isFailure(error, "ambiguous_id")) throw error;
       outcomes.push({ ok: false, failure: error });
     }
   }
-  return outcomes;
+  const hidden = await hiddenAmong(outcomes.flatMap((outcome) => (outcome.ok ? [outcome.value] : [])));
+  return outcomes.map((outcome, i) => {
+    if (!outcome.ok) return outcome;
+    if (hidden.has(outcome.value)) return { ok: false, failure: noSuchMessage(ids[i] ?? "") };
+    const { account } = outcome.value;
+    if (where.anyAccount || named.includes(account)) return outcome;
+    const elsewhere = `${ids[i]} is in account ${account.name}, not ${named[0]?.name}`;
+    return { ok: false, failure: new Failure("invalid_argument", elsewhere, "Leave out account") };
+  });
 }
 
 export async function resolveId(room: Mailroom, id: string, where: Where): Promise<Target> {

@@ -3,7 +3,7 @@ import { dateOf, type Email } from "../mail/email.ts";
 import { or, type Query } from "../mail/query/query.ts";
 import { threadLinks } from "../mail/thread-id.ts";
 import type { Account } from "./account.ts";
-import { findEmails } from "./find/find.ts";
+import { despiteLostIndex, findEmails } from "./find/find.ts";
 import { mailboxesOf, storesIn } from "./mailboxes.ts";
 import { readEmails, unwrap } from "./read.ts";
 import { contentKey } from "./resolve.ts";
@@ -59,7 +59,7 @@ async function byFollowingLinks(account: Account, emailId: string): Promise<{ em
 
 /** A conversation from every mailbox, oldest first, with its text. A message that is in two places stands once. */
 export async function readThread(account: Account, emailId: string): Promise<{ emails: Email[]; gaps: string[] }> {
-  const indexed = await fromIndex(account, emailId);
+  const indexed = await despiteLostIndex(() => fromIndex(account, emailId));
   const { emails, gaps } = indexed
     ? { emails: indexed, gaps: [] as string[] }
     : await byFollowingLinks(account, emailId);

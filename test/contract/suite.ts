@@ -5,6 +5,7 @@ import { composing } from "./composing.ts";
 import { following } from "./following.ts";
 import { reading } from "./reading.ts";
 import { Stage } from "./stage.ts";
+import { tools } from "./tools.ts";
 
 /**
  * What every back end and transport promises, checked against what the provider itself holds.
@@ -21,4 +22,6 @@ export function contract(name: string, makeWorld: () => Promise<World>): void {
     describe("changing", () => changing(stage));
     describe("saving and sending", () => composing(stage));
   });
+  describe(`the tools on ${name}, with the index`, () => tools(makeWorld, "full"));
+  describe(`the tools on ${name}, without an index`, () => tools(makeWorld, "off"));
 }

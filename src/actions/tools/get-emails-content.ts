@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Outcome } from "../../backends/backend.ts";
 import { batches, groupBy } from "../../batches.ts";
-import { Failure, isFailure, toFailure } from "../../failure.ts";
+import { Failure, toFailure } from "../../failure.ts";
 import { assertReadableSize, LIMITS } from "../../limits.ts";
 import { formatAddress } from "../../mail/address.ts";
 import { type Email, SEEN } from "../../mail/email.ts";
@@ -10,7 +10,7 @@ import type { Account } from "../../services/account.ts";
 import { type Call, stopIfCancelled } from "../../services/call.ts";
 import { flagging } from "../../services/changes/flags.ts";
 import { change } from "../../services/changes/gate.ts";
-import { readEmails, unwrap } from "../../services/read.ts";
+import { isOutage, readEmails, unwrap } from "../../services/read.ts";
 import { resolveIds } from "../../services/resolve.ts";
 import { spill } from "../../services/spill.ts";
 import { defineAction } from "../action.ts";
@@ -83,9 +83,6 @@ async function markAsRead(account: Account, emails: Content[], call: Call): Prom
   }
 }
 
-const isOutage = (failure: Failure) =>
-  isFailure(failure, "auth_failed", "connection_failed", "timeout", "permission_denied");
-
 export const getEmailsContent = defineAction({
   name: "get_emails_content",
   title: "Read messages",
@@ -139,9 +136,7 @@ export const getEmailsContent = defineAction({
     const failed = args.email_ids.flatMap((id, i) => (items[i] instanceof Failure ? [{ id, failure: items[i] }] : []));
     const outage = failed.find(({ failure }) => isOutage(failure));
     if (outage && emails.length === 0) throw outage.failure;
-    for (const [, alike] of groupBy(failed, ({ failure }) =>
-      failure.code === "not_found" && !failure.reason.includes(" account ") ? "" : failure.message,
-    )) {
+    for (const [, alike] of groupBy(failed, ({ failure }) => (failure.code === "not_found" ? "" : failure.message))) {
       const why =
         alike.length > 1 && alike[0]?.failure.code === "not_found"
           ? "not_found: List or search again for current ids."

@@ -1,7 +1,7 @@
 import type { Backend, Mailbox, Outcome } from "../../backends/backend.ts";
 import { groupBy } from "../../batches.ts";
 import { Failure } from "../../failure.ts";
-import type { Placement } from "../../mail/email.ts";
+import { hasFlag, type Placement } from "../../mail/email.ts";
 import type { MoveStep } from "../../store/state/changes.ts";
 import type { Account } from "../account.ts";
 import { type Item, inGroups, isUnsure, quietly, type Work } from "./gate.ts";
@@ -51,7 +51,7 @@ export async function applyMoves(account: Account, backend: Backend, items: Item
 
 export function moveStep(placement: Placement, from: string, to: string): MoveStep {
   const also = placement.mailboxes.filter((name) => name !== from && name !== placement.ref.mailbox);
-  return also.length > 0 ? { from, to, also } : { from, to };
+  return { from, to, also: also.length > 0 ? also : undefined, tagged: hasFlag(placement.flags, to) || undefined };
 }
 
 /** `source` only matters where a message shows in several mailboxes: it is the one to take it out of. */

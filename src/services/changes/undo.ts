@@ -4,6 +4,7 @@ import { hasFlag } from "../../mail/email.ts";
 import type { ChangeRecord, FlagStep, MoveStep } from "../../store/state/changes.ts";
 import { type Account, accountWithKey, type Mailroom } from "../account.ts";
 import type { Call } from "../call.ts";
+import { mailboxesOf } from "../mailboxes.ts";
 import { applyFlags, flagStep, NO_COLOR } from "./flags.ts";
 import { type Change, change, type Item, isUnsure, quietly, type Work } from "./gate.ts";
 import { changeMailbox } from "./mailbox.ts";
@@ -14,10 +15,12 @@ const changedSince = (how: string) => new Failure("not_allowed", `${how} since`,
 export const canUndo = ({ operation, undoneBy }: ChangeRecord): boolean =>
   operation.kind !== "erase" && operation.kind !== "draft" && undoneBy === null;
 
-/** Puts back labels that the move, or moving back, has stripped. */
-async function relabel(account: Account, backend: Backend, moved: Item<string[]>[]): Promise<void> {
-  for (const label of new Set(moved.flatMap(({ step }) => step))) {
-    const lacking = moved.filter(({ step, placement }) => step.includes(label) && !placement.mailboxes.includes(label));
+/** Where mailboxes are labels, moving back is not enough: it may strip labels, or leave one that the move gave. */
+async function relabel(account: Account, backend: Backend, moved: Item<MoveStep>[]): Promise<void> {
+  for (const label of new Set(moved.flatMap(({ step }) => step.also ?? []))) {
+    const lacking = moved.filter(
+      ({ step, placement }) => step.also?.includes(label) && !placement.mailboxes.includes(label),
+    );
     if (lacking.length === 0) continue;
     await applyMoves(
       account,
@@ -25,6 +28,17 @@ async function relabel(account: Account, backend: Backend, moved: Item<string[]>
       lacking.map((item) => ({ ...item, step: { from: item.placement.ref.mailbox, to: label } })),
     );
   }
+  const labels = (await mailboxesOf(account).catch(() => []))
+    .filter(({ kind }) => kind === "label")
+    .map(({ name }) => name);
+  const marked = moved.filter(
+    ({ step, placement }) => labels.includes(step.to) && !step.tagged && hasFlag(placement.flags, step.to),
+  );
+  await applyFlags(
+    account,
+    backend,
+    marked.map((item) => ({ ...item, step: { add: [], remove: [item.step.to] } })),
+  );
 }
 
 function movingBack(account: Account, record: ChangeRecord, steps: Map<string, MoveStep>): Work<MoveStep> {
@@ -33,11 +47,10 @@ function movingBack(account: Account, record: ChangeRecord, steps: Map<string, M
     undoes: record.id,
     plan(placement, emailId) {
       const step = steps.get(emailId);
+      if (!step) return null;
       const { mailboxes, ref } = placement;
       // A label's store shows the message whatever is done to it.
-      const isBack =
-        step && mailboxes.includes(step.from) && !(step.from === ref.mailbox && mailboxes.includes(step.to));
-      if (!step) return null;
+      const isBack = mailboxes.includes(step.from) && !(step.from === ref.mailbox && mailboxes.includes(step.to));
       if (isBack) return record.result === null ? null : changedSince(`It has been moved back to ${step.from}`);
       if (!mailboxes.includes(step.to)) return changedSince(`It has been moved to ${mailboxes[0]}`);
       return moveStep(placement, step.to, step.from);
@@ -46,9 +59,8 @@ function movingBack(account: Account, record: ChangeRecord, steps: Map<string, M
       const outcomes = await applyMoves(account, backend, items);
       const moved = items.flatMap(({ emailId }, i) => {
         const outcome = outcomes[i];
-        return outcome?.ok && outcome.value
-          ? [{ emailId, placement: outcome.value, step: steps.get(emailId)?.also ?? [] }]
-          : [];
+        const step = steps.get(emailId);
+        return outcome?.ok && outcome.value && step ? [{ emailId, placement: outcome.value, step }] : [];
       });
       await relabel(account, backend, moved);
       return outcomes;

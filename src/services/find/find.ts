@@ -1,10 +1,11 @@
 import type { Depth, Mailbox, Window } from "../../backends/backend.ts";
-import { Failure, isFailure, toFailure } from "../../failure.ts";
+import { type Failure, isFailure, toFailure } from "../../failure.ts";
 import { dateOf, type Email } from "../../mail/email.ts";
 import { and, needsText, type Query } from "../../mail/query/query.ts";
 import type { Page, Scope } from "../../store/index/mail-index.ts";
 import type { Account } from "../account.ts";
 import { visibleMail } from "../visibility.ts";
+import { impatiently } from "./patience.ts";
 import { askProvider, fetchEmails } from "./provider.ts";
 
 /** Where to look in one account, and for what. */
@@ -34,30 +35,6 @@ async function divide({ account, mailboxes, query: asked, named }: Search) {
 
 type Part = Awaited<ReturnType<typeof divide>>;
 
-/** How long a provider's text search may take while a part-built index could answer instead. */
-const PATIENCE_MS = 3_000;
-const stillSearching = new WeakSet<Account>();
-
-/** A search that ran out of patience keeps its connection busy, so no second one starts until it ends. */
-async function impatiently<T>(account: Account, search: () => Promise<T>): Promise<T> {
-  const slow = new Failure(
-    "timeout",
-    "The provider's search is slow and the index is still being built",
-    "Search again later",
-  );
-  if (stillSearching.has(account)) throw slow;
-  const running = search();
-  let timer: NodeJS.Timeout | undefined;
-  const expiry = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
-      stillSearching.add(account);
-      running.catch(() => {}).finally(() => stillSearching.delete(account));
-      reject(slow);
-    }, PATIENCE_MS);
-  });
-  return Promise.race([running, expiry]).finally(() => clearTimeout(timer));
-}
-
 async function fromProvider({ account, query, rest }: Part, window: Window, depth: Depth): Promise<Findings> {
   const findings: Findings = { emails: [], total: 0, gaps: [] };
   for (const mailbox of rest) {
@@ -76,18 +53,30 @@ async function fromProvider({ account, query, rest }: Part, window: Window, dept
 function fromIndex(parts: Part[], mailboxesOf: (part: Part) => Mailbox[], page: Page): Findings {
   const scopes = parts.map((part) => part.scope(mailboxesOf(part))).filter((scope) => scope.mailboxes.length > 0);
   const found = scopes.length > 0 ? parts[0]?.account.mailIndex.search(scopes, page) : undefined;
-  return { emails: [], total: 0, ...found, gaps: [] };
+  const gaps = parts.flatMap(({ account, query, indexed }) => {
+    const { unreadable } = needsText(query) && indexed.length > 0 ? account.mailIndex.status(account.key) : {};
+    return unreadable
+      ? [`The text of ${unreadable} messages in account ${account.name} could not be read, and was not searched.`]
+      : [];
+  });
+  return { emails: [], total: 0, ...found, gaps };
 }
 
 /** What the index does not cover. If the provider fails, what the index has is still offered, and marked as partial. */
 async function remainder(part: Part, window: Window, depth: Depth): Promise<Findings & { failure?: Failure }> {
   const { account } = part;
-  const hasIndex = () => account.index !== "off" && account.mailIndex.status(account.key).messages > 0;
-  const fallback = () => fromIndex(hasIndex() ? [part] : [], ({ rest }) => rest, window);
+  const status = account.index === "off" ? undefined : account.mailIndex.status(account.key);
+  const fallback = (): Findings => {
+    try {
+      return fromIndex(status ? [part] : [], ({ rest }) => rest, window);
+    } catch {
+      return { emails: [], total: 0, gaps: [] };
+    }
+  };
   try {
-    const hurry = account.index === "full" && needsText(part.query) && fallback().total > 0;
+    const building = status?.complete === false && (account.index === "full" || !needsText(part.query));
     const search = () => fromProvider(part, window, depth);
-    return await (hurry ? impatiently(account, search) : search());
+    return await (building ? impatiently(account, search, () => fallback().emails.length > 0) : search());
   } catch (error) {
     const failure = toFailure(error);
     const stale = isFailure(failure, "timeout", "connection_failed") ? fallback() : { emails: [], total: 0 };
@@ -96,8 +85,17 @@ async function remainder(part: Part, window: Window, depth: Depth): Promise<Find
   }
 }
 
+/** An index that turns out to be lost in mid-call covers nothing on the second try, so the provider answers. */
+export function despiteLostIndex<T>(work: () => Promise<T>): Promise<T> {
+  return work().catch((error) => (isFailure(error, "storage_error") ? work() : Promise.reject(error)));
+}
+
 /** One page of matches, from the index where it can answer and from the provider elsewhere. */
-export async function findEmails(searches: Search[], page: Page, depth?: Depth): Promise<Findings> {
+export function findEmails(searches: Search[], page: Page, depth?: Depth): Promise<Findings> {
+  return despiteLostIndex(() => findPage(searches, page, depth));
+}
+
+async function findPage(searches: Search[], page: Page, depth?: Depth): Promise<Findings> {
   const parts = await Promise.all(searches.map(divide));
   const open = parts.filter(({ rest }) => rest.length > 0);
   if (open.length === 0) return fromIndex(parts, ({ indexed }) => indexed, page);
@@ -123,7 +121,7 @@ export async function findEmails(searches: Search[], page: Page, depth?: Depth):
   };
 }
 
-/** The ids of all matches, or null if there are more than `most`. Nothing stale stands in for the provider here, since a change will follow. */
+/** The ids of all matches, or null if there are more than `most`. A change will follow, so nothing stale stands in. */
 export async function findIds(search: Search, most: number): Promise<{ ids: string[]; gaps: string[] } | null> {
   const limit = most + 1;
   const { account, query, scope, indexed, rest } = await divide(search);

@@ -14,6 +14,8 @@ export interface MoveStep {
   to: string;
   /** Where mailboxes are labels: the others that showed it before, which a move to Trash strips. */
   also?: string[];
+  /** It already had `to` as a tag, as mail in Gmail's Trash can. */
+  tagged?: boolean;
 }
 
 /** Only the flags that this message really gains or loses, so that undoing restores its own earlier state. */
@@ -106,6 +108,11 @@ export class Changes {
       id,
     );
     return new Map(rows.map((row) => [row.email_id, JSON.parse(row.step)]));
+  }
+
+  someEmailIds(id: string, limit: number): string[] {
+    const sql = "SELECT email_id FROM change_items WHERE change_id = ? LIMIT ?";
+    return this.db.all<{ email_id: string }>(sql, id, limit).map((row) => row.email_id);
   }
 
   /** Closes a change. One that changed nothing, for sure, leaves the journal; the answer says whether it stays. */

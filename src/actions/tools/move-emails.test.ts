@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { desk } from "../../../test/support/desk.ts";
+import { message } from "../../../test/support/messages.ts";
+import { dovecotWorld } from "../../../test/worlds/dovecot.ts";
+
+test("a query acts only after its preview, once, and on exactly what matched then", async () => {
+  const { call, error, receive, stored } = await desk();
+  await receive({ subject: "Sale 1" });
+  const args = { query: "subject:sale", destination_mailbox: "@archive" };
+  expect(await error("move_emails", { ...args, confirm: true })).toMatch(/^preview_required/);
+  expect(await call("move_emails", args)).toMatchObject({ matched: 1, changed: 0, sample: [{ subject: "Sale 1" }] });
+  expect(await error("move_emails", { ...args, destination_mailbox: "@junk", confirm: true })).toMatch(
+    /^preview_required/,
+  );
+  await receive({ subject: "Sale 2" });
+  const progress = [];
+  expect(
+    (await call("move_emails", { ...args, confirm: true }, { onprogress: (step) => progress.push(step) })).changed,
+  ).toBe(1);
+  expect(await stored("Archive")).toMatchObject([{ subject: "Sale 1" }]);
+  expect(progress).toMatchObject([{ progress: 1, total: 1 }]);
+  expect(await error("move_emails", { ...args, confirm: true })).toMatch(/^preview_required/);
+});
+
+test("a missing destination is an error, and ids that are gone are each listed as failed", async () => {
+  const { call, error, receive, world } = await desk({ world: dovecotWorld });
+  const id = await receive({ id: "<gone@x>" });
+  expect(await error("move_emails", { email_ids: id, destination_mailbox: "Nope" })).toMatch(/^mailbox_not_found/);
+  await world.remove("<gone@x>", "INBOX");
+  const result = await call("move_emails", { email_ids: [id, 1], destination_mailbox: "Archive" });
+  expect(result).toMatchObject({ changed: 0, undo_id: null });
+  expect(result.failed.map(({ email_id }) => email_id).sort()).toEqual(["1", id]);
+});
+
+test("an old id does not act on the mail of a recreated folder, and Trash is found by its role", async () => {
+  const { call, receive, world, stored } = await desk({ world: () => dovecotWorld({ names: { trash: "Corbeille" } }) });
+  await world.createMailbox("Work");
+  const old = await receive({ mailbox: "Work", subject: "Old" });
+  await world.asOtherClient(null, (client) => client.mailboxDelete("Work"));
+  await world.createMailbox("Work").catch((error) => {
+    throw new Error(error.responseText);
+  });
+  await world.deliver("Work", message({ subject: "New" }));
+  expect(await call("delete_emails", { email_ids: old })).toMatchObject({ changed: 0, failed: [{ email_id: old }] });
+  expect(await stored("Work")).toHaveLength(1);
+  await call("delete_emails", { email_ids: 1, mailbox: "Work" });
+  expect(await stored("Corbeille")).toMatchObject([{ subject: "New" }]);
+});
+
+test("erasing needs the account's leave and confirm, and read mode may only preview", async () => {
+  const { error, receive, site, world, another, stored } = await desk();
+  const args = { email_ids: await receive({ mailbox: "Trash" }), permanent: true };
+  expect(await error("delete_emails", { ...args, confirm: true })).toMatch(/^not_allowed: .*allow_permanent_delete/);
+  site.configure({ work: { ...world.account, allow_permanent_delete: true } });
+  expect(await (await another()).error("delete_emails", args)).toMatch(/confirm/);
+  site.configure({ work: { ...world.account, mode: "read" } });
+  const reader = await another();
+  expect((await reader.call("move_emails", { query: "in:trash", destination_mailbox: "INBOX" })).matched).toBe(1);
+  expect(await reader.error("move_emails", { query: "in:trash", destination_mailbox: "INBOX", confirm: true })).toMatch(
+    /^not_allowed/,
+  );
+  expect(await stored("Trash")).toHaveLength(1);
+});
