@@ -33,13 +33,15 @@ test("a missing destination is an error, and ids that are gone are each listed a
 });
 
 test("an old id does not act on the mail of a recreated folder, and Trash is found by its role", async () => {
-  const { call, receive, world, stored } = await desk({ world: () => dovecotWorld({ names: { trash: "Corbeille" } }) });
+  const { call, receive, world, stored } = await desk({
+    world: () => dovecotWorld({ names: { trash: "Corbeille" } }),
+    // Dovecot can corrupt its own index when a mailbox is remade while a sync reads it.
+    account: { index: "off" },
+  });
   await world.createMailbox("Work");
   const old = await receive({ mailbox: "Work", subject: "Old" });
   await world.asOtherClient(null, (client) => client.mailboxDelete("Work"));
-  await world.createMailbox("Work").catch((error) => {
-    throw new Error(error.responseText);
-  });
+  await world.createMailbox("Work");
   await world.deliver("Work", message({ subject: "New" }));
   expect(await call("delete_emails", { email_ids: old })).toMatchObject({ changed: 0, failed: [{ email_id: old }] });
   expect(await stored("Work")).toHaveLength(1);
