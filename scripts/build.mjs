@@ -1,10 +1,13 @@
-// Bundles the program and its workers into dist/. Dependencies stay outside the bundle.
-import { readdirSync, rmSync } from "node:fs";
+// Bundles the program and its workers into dist/. Dependencies stay outside the bundle, but for those that
+// `serve` needs before its first answer: loading their many small files would be most of its start-up time.
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
 const workers = readdirSync(join(root, "src"), { recursive: true }).filter((file) => file.endsWith(".worker.ts"));
+const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const AT_START = /^(zod|smol-toml|@modelcontextprotocol\/.*)$/;
 const outdir = process.argv[2] ?? join(root, "dist");
 
 rmSync(outdir, { recursive: true, force: true });
@@ -17,7 +20,7 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
-  packages: "external",
+  external: Object.keys(dependencies).filter((name) => !AT_START.test(name)),
   format: "esm",
   platform: "node",
   target: "node20",
