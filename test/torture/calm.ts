@@ -36,6 +36,7 @@ async function divergence(stage: Stage, host: Host, held: Copy[]): Promise<strin
       .map(({ token, flags }) => `${token}[${flags.replace(/[^FRS]/g, "")}]`);
     if (`${shown.sort()}` !== `${real.sort()}`) return `${mailbox} shows ${shown} and holds ${real}`;
   }
+  if (stage.world.account.index === "off") return undefined;
   if (host.imap.commands.some(({ verb }) => /SORT/.test(verb))) return "the server was asked, not the index";
   const { index } = (await host.call("list_accounts", {})).data.accounts[0];
   return index.complete && index.messages === held.length
@@ -45,6 +46,7 @@ async function divergence(stage: Stage, host: Host, held: Copy[]): Promise<strin
 
 export async function checkIndex(stage: Stage, hosts: Host[], holdings: () => Copy[]): Promise<void> {
   let problem: string | undefined;
+  hosts[0].relax();
   // A sync or a call that a fault has caught may still be running out its time.
   for (let attempt = 0; attempt < 4; attempt++) {
     await sleep(attempt * 1_000);

@@ -21,7 +21,7 @@ export const traceFile = (seed: string, episode: number) =>
 /** Plays episodes until there have been enough, and keeps the trace of each. */
 export async function runCampaign(campaign: Campaign): Promise<Tally> {
   const { seed, rounds, firstEpisode = 0, program = packageFile("dist/postwright.js") } = campaign;
-  const tally: Tally = { faults: new Map(), breaches: [], calls: 0, delivered: 0, slowestCallMs: 0 };
+  const tally: Tally = { faults: new Map(), breaches: [], calls: 0, delivered: 0, claims: 0, slowestCallMs: 0 };
   mkdirSync(packageFile(".cache/torture"), { recursive: true });
   let started = 0;
   const lane = async () => {

@@ -42,6 +42,8 @@ export interface Tally {
   breaches: Breach[];
   calls: number;
   delivered: number;
+  /** Answers about a message that were compared with the server. */
+  claims: number;
   slowestCallMs: number;
 }
 
@@ -49,9 +51,10 @@ export interface Tally {
 export async function playEpisode({ seed, episode, rounds, program }: Script, tally: Tally): Promise<string[]> {
   const [profile, makeWorld] = PROFILES[episode % PROFILES.length];
   const world = await makeWorld();
+  world.account.index = episode % 5 === 4 ? "off" : "full";
   const folder = mkdtempSync(join(tmpdir(), "postwright-torture-"));
   const { sent, archive, trash, drafts } = world.mailboxes;
-  const lines = [`seed ${seed}, episode ${episode}, ${profile}`];
+  const lines = [`seed ${seed}, episode ${episode}, ${profile}, index ${world.account.index}`];
   const started = Date.now();
   const trace = (line: string) => void lines.push(`${Date.now() - started} ${line}`);
   let round = 0;
@@ -111,6 +114,7 @@ export async function playEpisode({ seed, episode, rounds, program }: Script, ta
     await checkIds(stage, hosts[1]);
     await stage.sends.audit(hosts[1], []);
     review();
+    tally.claims += stage.mail.claimsChecked;
     tally.delivered += world.smtp.received.length;
   } catch (error) {
     complain("the campaign itself runs", error.stack);

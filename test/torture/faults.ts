@@ -7,6 +7,8 @@ import type { Stage } from "./stage.ts";
 
 /** The steps at which a server changes something. */
 const CHANGING = /^(UID (MOVE|COPY|STORE|EXPUNGE)|APPEND|\.)$/;
+/** Every cut is followed by these, which would otherwise draw most of the faults. */
+const SIGNING_IN = /^IMAP (CONNECT|CAPABILITY|ID|AUTHENTICATE|LOGIN|NAMESPACE)$/;
 const MOST_A_ROUND = 3;
 
 /** A stall costs a second and the others next to nothing. */
@@ -22,7 +24,7 @@ const WIRE = {
 /** prlimit, which fills the disk, is Linux's. */
 const UPHEAVALS = {
   none: 80,
-  SIGKILL: 3,
+  SIGKILL: 4,
   "full disk": process.platform === "linux" ? 6 : 0,
   quota: 4,
   UIDVALIDITY: 3,
@@ -119,7 +121,8 @@ export function armFaults(stage: Stage, hosts: Host[], place: (string | number)[
 
         const own = randomAt(...place, host.name, name, seen.get(name));
         const spared = upheaval === "cancel" || struck >= MOST_A_ROUND;
-        if (spared || !own.chance(changing ? odds.change : odds.early)) return undefined;
+        if (spared || !own.chance(changing ? odds.change : odds.early * (SIGNING_IN.test(name) ? 0.3 : 1)))
+          return undefined;
         const kind = own.weighted(WIRE);
         if (kind === "refusal" && step.verb === "DONE") return undefined;
         struck++;

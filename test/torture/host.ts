@@ -5,7 +5,7 @@ import { startRelay } from "../support/relay.ts";
 import { siteOn, startSession } from "../support/session.ts";
 
 /** The account's `timeout_seconds`, which keeps a stall cheap. */
-export const TIMEOUT_SECONDS = 1;
+const TIMEOUT_SECONDS = 1;
 /** A call may meet several stalls, one after another, on a machine that the campaign keeps busy. */
 export const CALL_LIMIT_MS = 20_000;
 
@@ -82,6 +82,8 @@ export async function startHost(
       const killed = killAfterMs < CALL_LIMIT_MS ? "lost" : "late";
       return { ending: status === 0 ? "result" : status === null ? killed : "error", data: undefined, text };
     },
+    /** Processes that start from now on have the usual time limit. */
+    relax: () => site.configure({ work: { ...account, timeout_seconds: 30 } }),
     async kill(): Promise<void> {
       if (!server.doomed) process.kill(server.pid, "SIGKILL");
       server.doomed = true;

@@ -25,6 +25,7 @@ export class MailJudge {
   readonly ids = new Map<string, string>();
   /** Messages that have at some time been there twice, or not at all, so that an id of theirs may rightly be gone. */
   readonly unsteady = new Set<string>();
+  claimsChecked = 0;
   private held = new Map<string, Copy[]>();
   private permits: Permit[] = [];
 
@@ -79,6 +80,7 @@ export class MailJudge {
     }
     this.held = now;
     this.permits = this.permits.filter(({ until = 0 }) => until > Date.now());
+    for (const permit of this.permits) permit.claim = undefined;
   }
 
   private compare(token: string, before: Copy[], after: Copy[], permits: Permit[]): void {
@@ -109,7 +111,8 @@ export class MailJudge {
     if (!explained || (count < 0 && !mayLeave) || count > mayEnter.length) complain("only what was named is changed");
 
     const [{ claim } = {} as Permit, ...rivals] = permits;
-    if (claim && rivals.length === 0 && !claim.holds(is))
-      complain("an answer is true", `, but the answer was: ${claim.what}`);
+    if (!claim || rivals.length > 0) return;
+    this.claimsChecked++;
+    if (!claim.holds(is)) complain("an answer is true", `, but the answer was: ${claim.what}`);
   }
 }

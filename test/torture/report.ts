@@ -26,7 +26,7 @@ export function describeFaults(tally: Tally): string {
     "",
     ...others.sort().map(([name, count]) => row(name, [count])),
     "",
-    `${faultsIn(tally)} faults in ${tally.calls} calls; ${tally.delivered} messages delivered; slowest call ${tally.slowestCallMs} ms`,
+    `${faultsIn(tally)} faults in ${tally.calls} calls; ${tally.delivered} messages delivered; ${tally.claims} reported changes checked; slowest call ${tally.slowestCallMs} ms`,
   ].join("\n");
 }
 

@@ -84,6 +84,7 @@ export async function playRound(stage: Stage, both: Host[], place: (string | num
     if (next.ending !== "result") stage.complain("cancelling a call leaves the next unharmed", next.text);
   }
   if (faults.upheaval === "SIGKILL" && results[0].ending === "lost" && first.sends) {
+    stage.trace("a send was interrupted");
     await stage.sends.audit(hosts[0], first.sends().slice(-1));
   }
   return Math.max(...results.map(({ ms }) => ms));
