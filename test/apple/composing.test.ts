@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { withSession } from "../../src/backends/apple/osascript.ts";
 import { withoutShareWrapper } from "../../src/mail/share-wrapper.ts";
 import { openReply, save } from "../simulators/apple/composer.mjs";
+import { dovecotWorld } from "../worlds/dovecot.ts";
 import { mac, mail, PDF, person, REPLY } from "./mac.ts";
 
 const count = (world, event) => world.events().filter((name) => name === event).length;
@@ -78,6 +79,18 @@ describe("a draft", () => {
     await expect(save()).rejects.toThrow(/^timeout: .*may yet show in Drafts/);
     expect(count(world, "save")).toBe(1);
   });
+});
+
+test("a draft saved over IMAP gets its ref once Mail has fetched it", async () => {
+  const server = await dovecotWorld();
+  onTestFinished(() => server.stop());
+  const { world, save, reply, refsIn } = await mac({ account: { imap: server.account.imap } });
+  const mime = await mail("rich");
+  const fetched = await world.deliver("Archive", mime);
+  world.inMail((app) => app.later(3000, "copy", fetched, app.special(world.folder, "drafts").id));
+  const { ref, warnings } = await save(reply({ messageId: "<rich@example.com>" }, { mime }));
+  expect([await refsIn("Drafts"), warnings, world.events().at(-1)]).toEqual([[ref], [], "synchronize"]);
+  expect(await server.contents(server.mailboxes.drafts)).toMatchObject([{ raw: mime }]);
 });
 
 test.each([

@@ -100,6 +100,23 @@ test("a Gmail message is one row that its labels show, and a change of label is 
   expect(await pages(cursor)).toMatchObject([{ whole: false, changed: [{ mailboxes: ["Work", "[Gmail]/All Mail"] }] }]);
 });
 
+test("changes are seen when they cancel out in number, and when only a colour changes", async () => {
+  const { world, backend, number } = await mac();
+  const other = await world.deliver("INBOX", await mail("other"), { flags: ["\\Flagged"] });
+  let cursor = null;
+  const changedBy = async (work) => {
+    world.inMail(work);
+    const { value } = await backend.changes("INBOX", cursor).next();
+    ({ cursor } = value);
+    return value.changed.map(({ color }) => color);
+  };
+  expect(await changedBy(() => {})).toEqual([0, undefined]);
+  const swap = (app) => [app.update(number, { flagged: true }), app.update(other, { flagged: false })];
+  expect(await changedBy(swap)).toEqual([undefined, 0]);
+  expect(await changedBy((app) => app.update(number, { color: 4 }))).toEqual([4]);
+  expect(await changedBy((app) => app.addMailbox(world.folder, "Elsewhere"))).toEqual([]);
+});
+
 test("a row that lies in a label's own mailbox is listed there and synced with the store", async () => {
   const { world, backend, refsIn } = await mac({ profile: "gmail" });
   const number = await world.deliver("INBOX", await mail("direct"));
