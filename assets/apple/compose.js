@@ -9,12 +9,21 @@ const recipientsOf = (composer, field) => composer[`${field}Recipients`];
 
 script.ownComposer = () => script.composer || script.refuse("no_composer");
 
+/** The ids of the windows from before, while it is not known whether asking for a new one made one. */
+let windowsBefore = null;
+
+/** Mail would save a window that is left open. */
 script.lastly.push(() => {
-  if (script.composer) script.tolerate(() => script.composer.close({ saving: "no" }));
+  const ids = windowsBefore ? Mail.outgoingMessages.id().filter((id) => !windowsBefore.includes(id)) : [];
+  const strays = ids.map((id) => Mail.outgoingMessages.byId(id)).filter((composer) => !composer.visible());
+  for (const composer of script.composer ? [script.composer] : strays) {
+    script.tolerate(() => composer.close({ saving: "no" }));
+  }
 });
 
 /** Always hidden: with its window open, Mail drops what a script writes into a reply. */
 operations.open = ({ original, subject }) => {
+  windowsBefore = Mail.outgoingMessages.id();
   if (original) {
     script.composer = Mail.reply(script.messageAt(original), { openingWindow: false, replyToAll: false });
   } else {
@@ -22,6 +31,7 @@ operations.open = ({ original, subject }) => {
     Mail.outgoingMessages.push(composer);
     script.composer = composer;
   }
+  windowsBefore = null;
   return script.composer.id();
 };
 

@@ -190,6 +190,14 @@ describe("sending", () => {
     expect([count(world, "send"), (await delivered()).length]).toEqual([1, after ? 1 : 0]);
   });
 
+  test("a window that Mail opened while reporting an error is closed before Mail saves it", async () => {
+    const { transport, reply, drafts } = await mac({
+      behaviour: { faults: [{ at: "reply", error: -10000, after: true }] },
+    });
+    await expect(transport.send(reply())).rejects.toThrow(/^provider_error/);
+    expect(await drafts()).toEqual([]);
+  });
+
   test("fails, and leaves nothing, when Mail says false", async () => {
     const { transport, reply, drafts, windows } = await mac({ behaviour: { send: "false" } });
     await expect(transport.send(reply())).rejects.toThrow(/^send_failed: .*Nothing was sent or saved/);
@@ -217,13 +225,15 @@ describe("sending", () => {
       const fault = { at: world.events().length + n, error: errors[n % errors.length], after: n % 4 === 0 };
       // A refusal of permission comes before anything happens.
       world.behave({ faults: [{ ...fault, after: fault.after && fault.error !== -1743 }] });
+      const before = (await drafts()).length;
       const message = reply({ subject: `Try ${n}`, attachments: [PDF] });
       const result = await transport.send(message).catch((failure) => failure);
       const ours = async (list) => (await list()).filter(({ subject }) => subject === `Try ${n}`);
       const sent = await ours(delivered);
       const status = result.recipients?.[0].status ?? "refused";
       expect({ succeeded: [1], unknown: [0, 1], refused: [0] }[status], `event ${n}`).toContain(sent.length);
-      if (status === "refused") expect([result.name, await ours(drafts)], `event ${n}`).toEqual(["Failure", []]);
+      const added = (await drafts()).length - before;
+      if (status === "refused") expect([result.name, added], `event ${n}`).toEqual(["Failure", 0]);
       for (const each of sent)
         expect([squeezed(each), each.attachments.length]).toEqual([REPLY.replaceAll(" ", ""), 1]);
     }

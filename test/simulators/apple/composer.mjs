@@ -28,6 +28,7 @@ export function openComposer(mail, fields) {
     ...fields,
   };
   mail.state.composers.push(composer);
+  mail.later(30_000, "autosave", composer.id);
   return composer;
 }
 

@@ -1,6 +1,7 @@
 // Mail.app's own state. The store on disk follows it late, as the real one does. Tests and the osascript process share
 // this state through a database, and hold its write lock between `enter` and `leave`.
 import { join } from "node:path";
+import { save } from "./composer.mjs";
 import { openSqlite } from "./sqlite.mjs";
 import { Store } from "./store.mjs";
 
@@ -197,6 +198,11 @@ export class Mail {
     const trash = this.account(mailbox.account).trashes && this.special(mailbox.account, "trash");
     if (trash && trash.id !== mailbox.id) this.move(message, mailbox, trash);
     else this.update(message.id, { gone: true });
+  }
+
+  autosave(id) {
+    const composer = this.state.composers.find((each) => each.id === id);
+    if (composer.open && !composer.draft) save(this, { ...composer, files: [] });
   }
 
   restoreDraft(id) {
