@@ -16,6 +16,7 @@ import { type Round, runRound, shortfall } from "./round.ts";
 /** Every mailbox is checked this often, which leaves a check time to end within the minute. */
 const CYCLE_MS = 45_000;
 const POLL_MS = 500;
+const LARGE = 500;
 /** Providers lock an account after a few refused sign-ins, and a wrong setting does not mend itself. */
 const LONG_REST_MS = 15 * 60_000;
 
@@ -25,6 +26,8 @@ export interface Syncer {
   state: StateStore;
   connect(): Promise<Backend>;
   signal: AbortSignal;
+  /** Called when the background has finished the first sync of a large account. */
+  onBuilt?(): void;
 }
 
 type Outcome<T> = { lost: true } | { lost: false; value: T };
@@ -93,7 +96,10 @@ async function lead(syncer: Syncer, backend: Backend, onSynced: () => void): Pro
           if (problem) job.db.run("UPDATE accounts SET problem = NULL WHERE key = ?", job.key);
           return;
         }
-        if (concluded !== round.since || lastSync === null) conclude(job, round);
+        if (concluded !== round.since || lastSync === null) {
+          const failure = conclude(job, round);
+          if (!failure && lastSync === null && statusOf(job.db, job.key).messages >= LARGE) syncer.onBuilt?.();
+        }
         concluded = round.since;
         onSynced();
         while (!alarm.signal.aborted && !watch?.canStart && Date.now() <= round.until && version(job) === before) {

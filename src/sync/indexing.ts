@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { AccountConfig, Config } from "../accounts/config.ts";
 import type { Backend } from "../backends/backend.ts";
 import { Failure, messageOf } from "../failure.ts";
@@ -30,6 +31,8 @@ export interface Indexing {
 const PROGRESS_MS = 250;
 const RESTART_MS = 10_000;
 
+const isIndexed = ({ index }: AccountConfig) => index !== "off";
+
 export function openIndexing({ dataDir }: Pick<Config, "dataDir">, state: StateStore): Indexing {
   const file = new IndexFile(dataDir, state);
   const closing = new AbortController();
@@ -57,9 +60,7 @@ export function openIndexing({ dataDir }: Pick<Config, "dataDir">, state: StateS
   }
 
   async function run(accounts: AccountConfig[], once: boolean) {
-    const indexed = accounts.filter(({ index }) => index !== "off");
-    if (indexed.length === 0 || closing.signal.aborted) return [];
-    const thread = startSyncThread({ dataDir, accounts: indexed, once });
+    const thread = startSyncThread({ dataDir, accounts, once });
     threads.add(thread);
     try {
       return await thread.report;
@@ -69,18 +70,21 @@ export function openIndexing({ dataDir }: Pick<Config, "dataDir">, state: StateS
     }
   }
 
-  function startBackground(accounts: AccountConfig[], restMs = RESTART_MS): void {
-    accounts.forEach(adopt);
-    run(accounts, false).catch((error) => {
-      if (closing.signal.aborted) return;
-      log(`The sync stopped and will start again: ${messageOf(error)}`);
-      setTimeout(() => startBackground(accounts, Math.min(restMs * 2, 3_600_000)), restMs).unref();
-    });
+  async function keepFollowing(accounts: AccountConfig[]): Promise<void> {
+    for (let restMs = RESTART_MS; accounts.length > 0 && !closing.signal.aborted; ) {
+      try {
+        await run(accounts, false);
+      } catch (error) {
+        if (closing.signal.aborted) return;
+        log(`The sync stopped and will start again: ${messageOf(error)}`);
+        await sleep(restMs, undefined, { ref: false });
+        restMs = Math.min(restMs * 2, 3_600_000);
+      }
+    }
   }
 
   return {
     index: readIndex(file),
-    startBackground,
     forget: (key) => applyLevel(key, "off"),
 
     mirror(account, backend) {
@@ -88,13 +92,20 @@ export function openIndexing({ dataDir }: Pick<Config, "dataDir">, state: StateS
       return createMirror(account, backend, { file, state, signal: closing.signal });
     },
 
+    startBackground(accounts) {
+      accounts.forEach(adopt);
+      void keepFollowing(accounts.filter(isIndexed));
+    },
+
     async syncNow(accounts, onProgress) {
       for (const { key, index } of accounts) {
         applyLevel(key, index);
         adopted.add(key);
       }
+      const indexed = accounts.filter(isIndexed);
+      if (indexed.length === 0) return;
       const report = () => {
-        for (const { key, name } of accounts.filter(({ index }) => index !== "off")) {
+        for (const { key, name } of indexed) {
           let status: ReturnType<typeof statusOf>;
           try {
             status = file.use((db) => statusOf(db, key));
@@ -106,7 +117,7 @@ export function openIndexing({ dataDir }: Pick<Config, "dataDir">, state: StateS
         }
       };
       const timer = setInterval(report, PROGRESS_MS);
-      const [failed] = await run(accounts, true).finally(() => clearInterval(timer));
+      const [failed] = await run(indexed, true).finally(() => clearInterval(timer));
       report();
       if (!failed) return;
       throw new Failure(

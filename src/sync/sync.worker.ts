@@ -17,13 +17,16 @@ parentPort?.once("message", () => stop.abort());
 const state = openState(dataDir);
 const file = new IndexFile(dataDir, state);
 
+/** A first sync leaves a heap that V8 does not give back, so the thread ends and a fresh one follows on. */
+const onBuilt = () => stop.abort();
+
 async function sync(account: AccountConfig): Promise<Report> {
   const open = async () => {
     const { backend } = await connect(account, dataDir);
     return backend;
   };
   try {
-    await (once ? catchUp : follow)({ account, file, state, connect: open, signal: stop.signal });
+    await (once ? catchUp : follow)({ account, file, state, connect: open, signal: stop.signal, onBuilt });
     return [];
   } catch (error) {
     const { code, reason, next } = toFailure(error);
