@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AccountConfig } from "../accounts/config.ts";
 import type { Backend } from "../backends/backend.ts";
-import { type Failure, isFailure, toFailure } from "../failure.ts";
+import { Failure, isFailure, messageOf, toFailure } from "../failure.ts";
 import { log } from "../log.ts";
 import { accountRow, recordSync, setLevel } from "../store/index/accounts.ts";
 import { type IndexFile, isDamage } from "../store/index/file.ts";
@@ -16,7 +16,9 @@ import { type Round, runRound, shortfall } from "./round.ts";
 /** Every mailbox is checked this often, which leaves a check time to end within the minute. */
 const CYCLE_MS = 45_000;
 const POLL_MS = 500;
+/** A first sync of this many messages has grown the heap. */
 const LARGE = 500;
+const MOST_LOSSES = 3;
 /** Providers lock an account after a few refused sign-ins, and a wrong setting does not mend itself. */
 const LONG_REST_MS = 15 * 60_000;
 
@@ -30,24 +32,34 @@ export interface Syncer {
   onBuilt?(): void;
 }
 
-type Outcome<T> = { lost: true } | { lost: false; value: T };
-
-/** Runs `work` on the index as it is now. The index may be lost meanwhile; any other failure goes into its status. */
-async function onIndex<T>(syncer: Syncer, backend: Backend, work: (job: Job) => Promise<T>): Promise<Outcome<T>> {
+/**
+ * Runs `work` on the index as it is now, and again on a new one if that is lost meanwhile. Any other failure goes
+ * into the account's status.
+ */
+async function onIndex<T>(syncer: Syncer, backend: Backend, work: (job: Job) => Promise<T>): Promise<T> {
   const { account, file, state, signal } = syncer;
-  const db = file.current();
-  try {
-    if (!accountRow(db, account.key)) setLevel(db, account.key, account.index);
-    const value = await work({ key: account.key, db, state, backend, signal });
-    return file.current() === db ? { lost: false, value } : { lost: true };
-  } catch (error) {
-    signal.throwIfAborted();
-    file.heal(db, error);
-    if (isDamage(error) || file.current() !== db) return { lost: true };
-    const row = accountRow(db, account.key);
-    if (row && row.level !== "off") recordSync(db, row.id, toFailure(error).message);
-    throw error;
+  let cause = "it was deleted";
+  for (let losses = 0; losses < MOST_LOSSES; losses++) {
+    const db = file.current();
+    try {
+      if (!accountRow(db, account.key)) setLevel(db, account.key, account.index);
+      const value = await work({ key: account.key, db, state, backend, signal });
+      if (file.current() === db) return value;
+    } catch (error) {
+      signal.throwIfAborted();
+      file.heal(db, error);
+      cause = messageOf(error);
+      if (isDamage(error) || file.current() !== db) continue;
+      const row = accountRow(db, account.key);
+      if (row && row.level !== "off") recordSync(db, row.id, toFailure(error).message);
+      throw error;
+    }
   }
+  throw new Failure(
+    "storage_error",
+    `The index is lost again each time it is rebuilt (${cause})`,
+    "Run `postwright doctor`",
+  );
 }
 
 function conclude(job: Job, round: Round): Failure | null {
@@ -165,16 +177,11 @@ export async function catchUp(syncer: Syncer): Promise<void> {
   let backend: Backend | undefined;
   try {
     backend = await syncer.connect();
-    for (let losses = 0; losses < 3; losses++) {
-      const outcome = await onIndex(syncer, backend, async (job) => {
-        while (await runRound(file.dataDir, job, round));
-        return conclude(job, round);
-      });
-      if (outcome.lost) continue;
-      if (outcome.value) throw outcome.value;
-      return;
-    }
-    throw new Error("The index was lost three times during one sync");
+    const failure = await onIndex(syncer, backend, async (job) => {
+      while (await runRound(file.dataDir, job, round));
+      return conclude(job, round);
+    });
+    if (failure) throw failure;
   } finally {
     release?.();
     await backend?.close();

@@ -81,6 +81,16 @@ describe("an index", () => {
     expect(list("INBOX").filter(({ emailId }) => state.ids.get(emailId))).toHaveLength(ids.length);
   });
 
+  it("is not rebuilt without end when the damage lies elsewhere", async () => {
+    const { world, dataDir } = await syncedAndClosed();
+    await world.deliver("INBOX", mail(7));
+    const { sync, state } = await openProcess(world, dataDir);
+    state.ids.at = () => {
+      throw new Error("database disk image is malformed");
+    };
+    await expect(sync()).rejects.toThrow(/^storage_error: .*each time/);
+  });
+
   it("from a newer version is left untouched, and its status says why", async () => {
     const { world, dataDir, path } = await syncedAndClosed();
     execute(path, "PRAGMA user_version = 999; PRAGMA wal_checkpoint(TRUNCATE)");
