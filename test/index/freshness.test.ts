@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { stringify } from "smol-toml";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { packageFile } from "../../src/package.ts";
 import { Heartbeat } from "../../src/sync/heartbeat.ts";
@@ -18,7 +20,7 @@ function startProgram(command, env) {
     await ended;
   };
   onTestFinished(kill);
-  return { child, kill };
+  return { ended, kill };
 }
 
 describe("with no background sync", () => {
@@ -130,5 +132,17 @@ describe("a first sync that is killed", () => {
         .map(({ emailId }) => emailId)
         .slice(0, 750),
     ).toEqual(ids);
+  });
+});
+
+describe("postwright sync", () => {
+  it("empties the index of an account that is now off", async () => {
+    const world = await started(dovecotWorld());
+    fill(world, "INBOX", 2);
+    const { env, status, sync } = await openProcess(world);
+    await sync();
+    expect(status().messages).toBe(2);
+    writeFileSync(env.POSTWRIGHT_CONFIG, stringify({ accounts: { test: { ...world.account, index: "off" } } }));
+    expect([await startProgram("sync", env).ended, status().messages]).toEqual([[0, null], 0]);
   });
 });

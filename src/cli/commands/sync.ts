@@ -15,6 +15,8 @@ export function sync(name: string | undefined, flags: { demo: boolean; json?: bo
     // One at a time, so that one account's failure neither stops nor hides another's.
     for (const account of name === undefined ? all : [accountNamed(all, name)]) {
       if (account.index === "off") {
+        // This removes whatever an earlier setting left in the index.
+        await app.indexing.syncNow([account], bar.show);
         report.push({ account: account.name, index: "off" });
         if (!flags.json) print(`${oneLine(account.name)}: the index is off`);
         continue;
