@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ensure, type Figure, quantile, timed } from "./measure.ts";
+import { amount, ensure, type Figure, quantile, timed } from "./measure.ts";
 import { serve } from "./program.ts";
 import { openStage, type Stage } from "./stage.ts";
 
@@ -17,6 +17,12 @@ async function observe(stage: Stage) {
   const index = async () => (await server.call("list_accounts")).accounts[0].index;
   while ((await index()).messages < Math.min(1000, stage.inbox)) await sleep(50);
   const firstThousand = (performance.now() - start) / 1000;
+
+  const answer = (tool: string, args: object) =>
+    timed(async () => ensure((await server.call(tool, args)).emails.length >= 10, `${tool} found too little`));
+  const listings: number[] = [];
+  while (listings.length < 5) listings.push(await answer("list_emails_metadata", {}));
+  const search = await answer("search_emails", { query: "linux" });
 
   const [{ email_id }] = (await server.call("get_emails_content", { email_ids: [stage.inbox] })).emails;
   const read = async () => {
@@ -36,7 +42,7 @@ async function observe(stage: Stage) {
   const rest = server.megabytes();
   await server.close();
   stage.synced ??= home;
-  return { firstThousand, during, after, peak, rest };
+  return { firstThousand, listings, search, during, after, peak, rest };
 }
 
 export async function background(stage: Stage): Promise<Figure[]> {
@@ -52,6 +58,13 @@ export async function background(stage: Stage): Promise<Figure[]> {
       unit: "s",
       target: 5,
     },
+    {
+      name: "Listing a page during the first sync",
+      value: quantile(full.listings, 0.5),
+      unit: "ms",
+      note: `the first of five took ${amount(full.listings[0], "ms")}`,
+    },
+    { name: "The first search during the first sync", value: full.search, unit: "ms" },
     {
       name: "Reading a message during the first sync",
       value: quantile(full.during, 0.5),

@@ -18,11 +18,12 @@ const step = fc.record({
 const WORLDS = {
   "Dovecot with CONDSTORE": () => dovecotWorld(),
   "Dovecot without CONDSTORE": () => dovecotWorld({ capabilities: "IMAP4rev1 UIDPLUS MOVE IDLE LITERAL+" }),
+  "Dovecot, with a background sync racing the changes": () => dovecotWorld(),
   "simulated Gmail": () => gmailWorld(),
   Maildir: () => maildirWorld(),
 };
 
-async function play(world, steps) {
+async function play(world, steps, racing) {
   const boxes = ["INBOX", world.mailboxes.trash, world.mailboxes.junk];
   const where = new Map<string, string>();
   const emailIds = new Map<string, string>();
@@ -55,6 +56,8 @@ async function play(world, steps) {
     return true;
   }
 
+  await compare();
+  if (racing) process.follow();
   for (const { kind, which, mailbox, flags } of steps) {
     const to = boxes[mailbox];
     const [id, from] = [...where][which % where.size] ?? [];
@@ -62,6 +65,7 @@ async function play(world, steps) {
     else if (kind === "restart") {
       await process.close();
       process = await openProcess(world, process.dataDir);
+      if (racing) process.follow();
     } else if (kind === "broken sync") {
       const { backend } = process;
       async function* changes(name, cursor) {
@@ -93,7 +97,7 @@ describe("after random appends, flag changes, moves, expunges and restarts", () 
   it.each(Object.keys(WORLDS))("the index equals %s, and every message has kept its id", async (name) => {
     await fc.assert(
       fc.asyncProperty(fc.array(step, { minLength: 40, maxLength: 50 }), async (steps) =>
-        play(await started(WORLDS[name]()), steps),
+        play(await started(WORLDS[name]()), steps, name.includes("racing")),
       ),
       { seed: 7, numRuns: Number(process.env.RUNS ?? 2), endOnFailure: true },
     );
