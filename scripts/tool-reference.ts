@@ -22,7 +22,7 @@ Generated from the tools' definitions by \`npm run docs\`. Each tool is also [a 
 | Results | \`structuredContent\`, and the same as JSON in the text. \`warnings\` says what was cut or could not be searched |
 | Errors | \`isError\`, with the text \`code: cause. Next step.\` |
 | Summary | ${SUMMARY.map(code).join(", ")} |
-| Selection | \`email_ids\` or a [\`query\`](search.md). A query only previews; the same call with \`confirm\` within ten minutes acts, once, on exactly what matched. Moving and deleting by query look in INBOX unless the call or \`in:\` names a mailbox. Changes can be undone for 90 days |
+| Selection | \`email_ids\` or a [\`query\`](search.md). A query only previews; the same call with \`confirm\` within ten minutes acts, once, on exactly what matched. Moving and deleting by query look in INBOX (erasing, in Trash) unless the call or \`in:\` names a mailbox. Changes can be undone for 90 days |
 
 | \`delivery.status\` | Means |
 |---|---|

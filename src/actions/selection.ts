@@ -7,6 +7,7 @@ import { type Change, change, countOf, type Work } from "../services/changes/gat
 import { despiteLostIndex, findEmails, findIds } from "../services/find/find.ts";
 import { planSearch } from "../services/find/plan.ts";
 import { findMailbox } from "../services/mailboxes.ts";
+import { isOutage } from "../services/read.ts";
 import { resolveIds } from "../services/resolve.ts";
 import type { Context } from "./action.ts";
 import { ids, off, optional, query } from "./schema/inputs.ts";
@@ -14,7 +15,9 @@ import { count, fitted, maybeText, summary, summaryOf, text, warnings } from "./
 
 export const selection = {
   account: optional,
-  email_ids: ids(LIMITS.idsPerChange).optional(),
+  email_ids: ids(LIMITS.idsPerChange, 0)
+    .transform((list) => (list.length > 0 ? list : undefined))
+    .optional(),
   query: query.optional().describe("Instead of ids. Only previews; repeat with confirm to act"),
   confirm: off,
 };
@@ -54,13 +57,16 @@ interface Request {
 }
 
 async function byIds(typed: string[], args: Selection, request: Request, { room, call }: Context) {
-  const outcomes = await resolveIds(room, typed, { account: args.account, mailbox: request.mailbox });
+  const outcomes = await resolveIds(room, typed, { account: args.account, mailbox: request.mailbox, changing: true });
   const targets = outcomes.flatMap((outcome) => (outcome.ok ? [outcome.value] : []));
   const accounts = [...new Set(targets.map(({ account }) => account))];
   if (accounts.length > 1) throw chooseOne("The ids are from several accounts, and a change is to one", accounts);
   const unknown = outcomes.flatMap((outcome, i) =>
     outcome.ok ? [] : [{ emailId: typed[i] ?? "", failure: outcome.failure }],
   );
+
+  const outage = unknown.find(({ failure }) => isOutage(failure));
+  if (outage && targets.length === 0) throw outage.failure;
 
   const named = await accountsNamed(room, args.account);
   const account = accounts[0] ?? (named.length === 1 ? named[0] : undefined);
@@ -76,7 +82,8 @@ async function byIds(typed: string[], args: Selection, request: Request, { room,
   );
   const asTyped = new Map(outcomes.map((outcome, i) => [outcome.ok ? outcome.value.emailId : "", typed[i]]));
   const failed = done.failed.map(({ emailId, failure }) => ({ emailId: asTyped.get(emailId) ?? emailId, failure }));
-  const result = unknown.length > 0 ? `${done.result} ${countOf(unknown.length)} could not be found.` : done.result;
+  const result =
+    unknown.length > 0 ? `${done.result} ${countOf(unknown.length)} could not be identified.` : done.result;
   return reportChange({ ...done, result, failed: [...unknown, ...failed] });
 }
 
@@ -86,7 +93,7 @@ async function byQuery(typed: string, args: Selection, request: Request, { room,
   const search = await planSearch(account, parseQuery(typed), request.mailbox, request.usual);
   const places = search.mailboxes.map(({ name }) => name);
   const work = await request.prepare(account, (search.named && places[0]) || "INBOX");
-  const key = JSON.stringify([account.key, typed.trim(), search.named ? places : [], work.describe(""), work.variant]);
+  const key = JSON.stringify([account.key, typed.trim(), search.named ? places : [], work.request]);
   if (args.confirm) {
     const matched = room.state.previews.take(key);
     if (matched) return { ...reportChange(await change(account, matched, work, call)), matched: matched.length };

@@ -1,6 +1,8 @@
 import { groupBy } from "../batches.ts";
 import { ANSWERED, DRAFT, dateOf, type Email, FLAGGED, hasFlag, SEEN } from "./email.ts";
 import type { Address } from "./message.ts";
+import { matches } from "./query/matches.ts";
+import { parseQuery } from "./query/parse.ts";
 import { threadLinks } from "./thread-id.ts";
 
 export interface Setting {
@@ -8,6 +10,7 @@ export interface Setting {
   inbox: string;
   sent: string | undefined;
   drafts: string | undefined;
+  trash: string | undefined;
   now: number;
 }
 
@@ -102,7 +105,7 @@ export function triage(
         (person) => !isMe(person) && !/no[-_.]?reply|unsubscribe/i.test(person.address),
       );
       const waited = setting.now - dateOf(last);
-      if (others.length === 0 || waited < AWAITING_AFTER_MS || closes(last)) continue;
+      if (others.length === 0 || waited < AWAITING_AFTER_MS || closes(last) || isIn(last, setting.trash)) continue;
       awaitingReply.push(
         entry(last, [
           [true, 0, `no answer for ${Math.floor(waited / DAY_MS)} days`],
@@ -145,6 +148,8 @@ export function triage(
 
 const senderOf = ({ message }: Email) => message.from?.address.toLowerCase() ?? "";
 
+const MOST_GROUPS = 50;
+
 export interface BulkGroup {
   name: string;
   list: string | null;
@@ -156,7 +161,8 @@ export interface BulkGroup {
 
 /** Newsletters and notifications in the inbox, by list or else by sender, each with a query for just that group. */
 export function bulkGroups(inbox: Email[], since: number): BulkGroup[] {
-  const bulk = inbox.filter(({ message }) => message.bulk || message.automated);
+  // An out-of-office notice is a machine's, but it comes from a person's address.
+  const bulk = inbox.filter(({ message }) => message.bulk || (message.automated && message.inReplyTo === null));
   // A stranger wrote these values, so only plain ones may go into a query.
   const plain = (value: string | null | undefined) =>
     value && /^[\p{L}\p{N}._+=@'-]{1,120}$/u.test(value) ? value.toLowerCase() : undefined;
@@ -165,7 +171,9 @@ export function bulkGroups(inbox: Email[], since: number): BulkGroup[] {
     return list ? `list:${list}` : plain(senderOf(email)) && `from:${senderOf(email)}`;
   };
   const terms = [...new Set(inbox.map(termOf))].filter((term) => term !== undefined);
-  return [...groupBy(bulk, termOf)].flatMap(([term, emails]) => {
+  const isBulk = new Set(bulk);
+  const largest = [...groupBy(bulk, termOf)].sort((a, b) => b[1].length - a[1].length).slice(0, MOST_GROUPS);
+  return largest.flatMap(([term, emails]) => {
     const message = emails[0]?.message;
     if (!term || !message) return [];
     // Both operators match substrings, so news@x must not take technews@x along, nor a sender's other lists.
@@ -178,15 +186,23 @@ export function bulkGroups(inbox: Email[], since: number): BulkGroup[] {
             .map(termOf)
             .filter((other) => other !== term)
         : [];
-    const onlyBulk = emails.every((email) => email.message.bulk) ? ["is:bulk"] : [];
     const excluded = [...new Set([...longer, ...lists])].slice(0, 10).map((other) => `-${other}`);
+    const wide = ["in:inbox", term, ...excluded, `after:${new Date(since).toISOString()}`];
+    const selected = (words: string[]) => {
+      const query = parseQuery(words.slice(1).join(" "));
+      return inbox.filter((email) => matches(query, email));
+    };
+    // A person may write from the same address, and archiving newsletters must not take that along.
+    const words = selected(wide).every((email) => isBulk.has(email)) ? wide : [...wide, "is:bulk"];
+    const group = selected(words);
+    if (group.length === 0) return [];
     return {
       name: message.from?.name && field === "from:" ? message.from.name : value,
       list: field === "list:" ? value : null,
       sender: message.from,
-      count: emails.length,
-      unread: emails.filter(({ flags }) => !hasFlag(flags, SEEN)).length,
-      query: ["in:inbox", term, ...excluded, ...onlyBulk, `after:${new Date(since).toISOString()}`].join(" "),
+      count: group.length,
+      unread: group.filter(({ flags }) => !hasFlag(flags, SEEN)).length,
+      query: words.join(" "),
     };
   });
 }

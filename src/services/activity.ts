@@ -49,8 +49,8 @@ function ofSend(record: SendRecord) {
 }
 
 /** A few subjects, so that a person can tell one change from another. Only the index is asked, to stay instant. */
-function examplesOf(account: Account | undefined, { id, changed }: ChangeRecord): string {
-  if (!account || account.index === "off" || hidesMail(account)) return "";
+function examplesOf(account: Account | undefined, { id, changed, operation }: ChangeRecord): string {
+  if (!account || account.index === "off" || hidesMail(account) || operation.kind === "draft") return "";
   const emails = account.mailIndex.get(account.state.changes.someEmailIds(id, 3));
   const subjects = emails.map(({ message }) => JSON.stringify([...(message.subject ?? "")].slice(0, 60).join("")));
   if (subjects.length === 0) return "";

@@ -59,7 +59,10 @@ async function journalled(account: Account, verb: string, draft: Draft, work: ()
     if (!isFailure(error, "timeout", "connection_failed")) quietly(() => changes.finish(id, "", 0));
     throw error;
   });
-  quietly(() => changes.finish(id, `${verb} the draft "${draft.subject}" in ${saved.mailbox}.`, 1));
+  quietly(() => {
+    if (saved.email) changes.plan(id, [{ emailId: saved.email.emailId, step: {} }]);
+    changes.finish(id, `${verb} the draft "${draft.subject}" in ${saved.mailbox}.`, 1);
+  });
   return saved;
 }
 
@@ -71,6 +74,19 @@ export async function saveDraft(account: Account, message: Outgoing, place?: { m
     if (saved.email) account.mirror.added([saved.email]);
     return saved;
   });
+}
+
+/** Only what we wrote is erased. Anything can be dressed up as a draft, so the rest goes to Trash. */
+async function retire(account: Account, old: Email): Promise<Failure | undefined> {
+  if (account.state.changes.wroteDraft(old.emailId)) return eraseOwn(account, { ref: old.ref });
+  try {
+    const trash = await mailboxFor(account, "trash");
+    const [outcome] = await account.writer().move([old.ref], old.mailboxes[0] ?? old.ref.mailbox, trash.name);
+    account.mirror.invalidate([trash.name]);
+    return outcome?.ok === false && outcome.failure.code !== "not_found" ? outcome.failure : undefined;
+  } catch (error) {
+    return toFailure(error);
+  }
 }
 
 /** The old version goes only once the new one has been read back, and hands it its id. */
@@ -86,9 +102,9 @@ export async function replaceDraft(account: Account, old: Email, message: Outgoi
       saved.warnings.push(
         `The new version has not shown up in ${mailbox.name} yet, so the old one was kept: delete ${old.emailId} once it has.`,
       );
-      return saved;
+      return { ...saved, email: undefined };
     }
-    const left = await eraseOwn(account, { ref: old.ref });
+    const left = await retire(account, old);
     if (left) {
       account.mirror.invalidate([mailbox.name]);
       saved.warnings.push(`The earlier version could not be removed from ${mailbox.name} (${left.reason}).`);

@@ -3,7 +3,7 @@ import { and, not, type Query } from "../mail/query/query.ts";
 import { bulkGroups, triage } from "../mail/triage.ts";
 import { type Account, ownAddresses } from "./account.ts";
 import { findEmails } from "./find/find.ts";
-import { everydayIn, mailboxesOf, mailboxNamed } from "./mailboxes.ts";
+import { mailboxesOf, mailboxNamed, storesIn } from "./mailboxes.ts";
 
 const MESSAGES_WEIGHED = 5_000;
 const SENT_REMEMBERED = 500;
@@ -16,7 +16,13 @@ export async function overviewOf(account: Account, since: number, own: string[])
   const find = (mailboxes: typeof all, query: Query, limit: number, depth: "headers" | "snippet") =>
     findEmails([{ account, mailboxes, query, named: false }], { order: "newest", offset: 0, limit }, depth);
 
-  const recent = await find(everydayIn(all), { kind: "after", time: since }, MESSAGES_WEIGHED, "snippet");
+  // Trash counts, since an answer that was read and deleted is still an answer.
+  const recent = await find(
+    storesIn(all).filter(({ role }) => role !== "junk"),
+    { kind: "after", time: since },
+    MESSAGES_WEIGHED,
+    "snippet",
+  );
   const earlier = await find(
     sent,
     and({ kind: "before", time: since }, { kind: "sender", patterns: ownAddresses(account) }),
@@ -32,7 +38,14 @@ export async function overviewOf(account: Account, since: number, own: string[])
     );
   }
   const nameOf = (role: string) => all.find((mailbox) => mailbox.role === role)?.name;
-  const setting = { own, inbox: inbox.name, sent: nameOf("sent"), drafts: nameOf("drafts"), now: Date.now() };
+  const setting = {
+    own,
+    inbox: inbox.name,
+    sent: nameOf("sent"),
+    drafts: nameOf("drafts"),
+    trash: nameOf("trash"),
+    now: Date.now(),
+  };
   return {
     account,
     ...triage(recent.emails, earlier.emails, setting),

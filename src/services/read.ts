@@ -1,5 +1,5 @@
 import type { Depth, Outcome } from "../backends/backend.ts";
-import { Failure, isFailure } from "../failure.ts";
+import { Failure, isFailure, toFailure } from "../failure.ts";
 import { DRAFT, type Email, hasFlag, type Placement, type Ref, sameRef } from "../mail/email.ts";
 import type { IdRecord } from "../store/state/ids.ts";
 import { identify } from "../sync/identify.ts";
@@ -42,12 +42,15 @@ async function following<T>(account: Account, emailIds: string[], attempt: Attem
     return here.filter(({ id }) => !outcomes.has(id));
   };
   const lost = await tryOnce([...new Set(emailIds)]);
-  if (lost.length > 0) {
-    await relocate(
-      account,
-      lost.map(({ record }) => record),
-    );
+  try {
+    if (lost.length > 0)
+      await relocate(
+        account,
+        lost.map(({ record }) => record),
+      );
     await tryOnce(lost.map(({ id }) => id));
+  } catch (error) {
+    for (const { id } of lost) outcomes.set(id, { ok: false, failure: toFailure(error) });
   }
   return emailIds.map((id) => outcomes.get(id) ?? { ok: false, failure: noSuchMessage(id) });
 }
@@ -103,14 +106,19 @@ export async function readEmails(account: Account, emailIds: string[], depth: De
   const visible = await visibilityOf(account);
   const outcomes = await following(account, emailIds, (records) => fromIndexOrProvider(account, records, depth));
   return outcomes.map((outcome, i) => {
-    const hidden = outcome.ok ? !visible(outcome.value) : hidesMail(account) && !isOutage(outcome.failure);
+    // Headers are read first wherever mail can be hidden; a message whose sender cannot be told counts as hidden.
+    const unknown = hidesMail(account) && depth === "headers";
+    const hidden = outcome.ok ? !visible(outcome.value) : unknown && !isOutage(outcome.failure);
     return hidden ? { ok: false, failure: noSuchMessage(emailIds[i] ?? "") } : outcome;
   });
 }
 
-/** Where these messages stand now. It reads no more of them than `allowed_senders` requires. */
-export function placementsOf(account: Account, emailIds: string[]): Promise<Outcome<Placement>[]> {
-  if (hidesMail(account)) return readEmails(account, emailIds, "headers");
+/**
+ * Where these messages stand now. It reads no more of them than `allowed_senders` requires. That does not apply to
+ * `journalled` ones, which were visible when changed: one's own mail is hidden once it leaves Sent or Drafts.
+ */
+export function placementsOf(account: Account, emailIds: string[], journalled: boolean): Promise<Outcome<Placement>[]> {
+  if (hidesMail(account) && !journalled) return readEmails(account, emailIds, "headers");
   return following(account, emailIds, async (records) =>
     (await account.reader.stat(records.map(refOf))).map((value) => (value ? { ok: true, value } : undefined)),
   );

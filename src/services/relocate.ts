@@ -1,12 +1,11 @@
 import type { Mailbox } from "../backends/backend.ts";
 import { batches } from "../batches.ts";
-import { isFailure } from "../failure.ts";
 import { type Email, sameRef } from "../mail/email.ts";
 import { and, EVERYTHING, or, type Query } from "../mail/query/query.ts";
 import type { IdRecord } from "../store/state/ids.ts";
 import { marksOf } from "../sync/identify.ts";
 import type { Account } from "./account.ts";
-import { lookUp } from "./find/provider.ts";
+import { lookUp, passOverUnreadable } from "./find/provider.ts";
 import { storesIn } from "./mailboxes.ts";
 
 const LIKELY_FIRST = ["archive", "trash", "inbox", "junk", "sent"];
@@ -56,10 +55,7 @@ export async function relocate(account: Account, records: IdRecord[]): Promise<v
   for (const mailbox of storesIn(mailboxes).sort((a, b) => rank(a) - rank(b))) {
     for (const batch of batches(records.filter(isLost), 25)) {
       const depth = batch.some(({ digest }) => digest) ? "text" : "headers";
-      const found = await lookUp(account, mailbox, or(...batch.map(queryFor)), depth).catch((error) => {
-        if (isFailure(error, "mailbox_not_found")) return [];
-        throw error;
-      });
+      const found = await lookUp(account, mailbox, or(...batch.map(queryFor)), depth).catch(passOverUnreadable);
       seen.push(...found.filter((email) => email.mailboxes.includes(drafts)));
     }
   }

@@ -1,6 +1,6 @@
 import type { Depth, Outcome } from "../backends/backend.ts";
 import { groupBy } from "../batches.ts";
-import { Failure, isFailure } from "../failure.ts";
+import { Failure, toFailure } from "../failure.ts";
 import { assertReadableSize } from "../limits.ts";
 import { dateOf, type Email } from "../mail/email.ts";
 import type { WholeMessage } from "../mail/message.ts";
@@ -9,7 +9,7 @@ import { and } from "../mail/query/query.ts";
 import { looksLikeEmailId } from "../store/state/random-id.ts";
 import { type Account, accountsNamed, accountWithKey, chooseOne, type Mailroom } from "./account.ts";
 import { findEmails } from "./find/find.ts";
-import { fetchEmails, lookUp } from "./find/provider.ts";
+import { fetchEmails, lookUp, passOverUnreadable } from "./find/provider.ts";
 import { mailboxesOf, mailboxNamed, pickMailbox, storesIn } from "./mailboxes.ts";
 import { noSuchMessage, readEmails, unwrap } from "./read.ts";
 import { hidesMail, visibleMail } from "./visibility.ts";
@@ -20,6 +20,8 @@ export interface Where {
   mailbox?: string;
   /** The account is the one to write from, so the message may be in another. */
   anyAccount?: boolean;
+  /** The message will be changed, so one copy cannot stand in for another. */
+  changing?: boolean;
 }
 
 export interface Target {
@@ -61,7 +63,8 @@ async function withMessageId(account: Account, id: string): Promise<Email[]> {
   // The index may be a minute behind outside the inbox.
   if (emails.length === 0 && account.index !== "off") {
     const visible = and(query, await visibleMail(account));
-    for (const mailbox of mailboxes) emails.push(...(await lookUp(account, mailbox, visible, "headers")));
+    for (const mailbox of mailboxes)
+      emails.push(...(await lookUp(account, mailbox, visible, "headers").catch(passOverUnreadable)));
   }
   return emails;
 }
@@ -78,18 +81,21 @@ async function byMessageId(accounts: Account[], typed: string, where: Where): Pr
   const found: (Target & { email: Email; rank: number })[] = [];
   for (const target of targets) {
     const [outcome] = await readEmails(target.account, [target.emailId], "text");
+    if (outcome?.ok === false && outcome.failure.code !== "not_found") throw outcome.failure;
     if (!outcome?.ok) continue;
     const mailboxes = await mailboxesOf(target.account);
     const isIn = (name: string) => outcome.value.mailboxes.includes(pickMailbox(mailboxes, name)?.name ?? "");
     found.push({ ...target, email: outcome.value, rank: isIn(where.mailbox ?? "INBOX") ? 0 : isIn("@trash") ? 2 : 1 });
   }
-  if (new Set(found.map(({ email }) => contentKey(email))).size <= 1) return found.sort((a, b) => a.rank - b.rank)[0];
+  const [best] = found.sort((a, b) => a.rank - b.rank);
+  const alike = new Set(found.map(({ email }) => contentKey(email))).size === 1;
+  if (found.length <= 1 || (alike && (!where.changing || best?.rank === 0))) return best;
   const list = found.map(
     ({ email }) => `${email.emailId} (${email.mailboxes[0]}, ${new Date(dateOf(email)).toISOString()})`,
   );
   throw new Failure(
     "ambiguous_id",
-    `${id} fits ${found.length} different messages: ${list.join(", ")}`,
+    `${id} fits ${found.length} ${alike ? "copies" : "different messages"}: ${list.join(", ")}`,
     "Pass the email_id of the one you mean",
   );
 }
@@ -155,8 +161,7 @@ export async function resolveIds(room: Mailroom, ids: string[], where: Where): P
       const value = await resolve(id);
       outcomes.push(value ? { ok: true, value } : { ok: false, failure: noSuchMessage(id) });
     } catch (error) {
-      if (!isFailure(error, "ambiguous_id")) throw error;
-      outcomes.push({ ok: false, failure: error });
+      outcomes.push({ ok: false, failure: toFailure(error) });
     }
   }
   const hidden = await hiddenAmong(outcomes.flatMap((outcome) => (outcome.ok ? [outcome.value] : [])));

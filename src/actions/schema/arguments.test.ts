@@ -20,6 +20,7 @@ const read = (given) => readArguments("tool", input, jsonSchemaOf(input, "input"
 test.each([
   [{ limit: "5" }, { limit: 5 }],
   [{ limit: null, since: "", to: null }, { limit: 10 }],
+  [{ reply_to: { id: null } }, { limit: 10 }],
   [{ body: 42 }, { body: "42" }],
   [{ confirm: "True" }, { confirm: true }],
   [{ confirm: "false" }, { confirm: false }],

@@ -92,6 +92,7 @@ function tidy(given: Record<string, unknown>, schema: JsonSchema, path: string):
     const isText = property.type === "string" && schema.required?.includes(name);
     if (value === null || value === undefined || (value === "" && !isText)) continue;
     const coerced = coerce(value, property, name);
+    if (isRecord(coerced) && Object.keys(coerced).length === 0) continue;
     if (name in tidied && String(tidied[name]).toLowerCase() !== String(coerced).toLowerCase()) {
       throw new Failure(
         "invalid_argument",

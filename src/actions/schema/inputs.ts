@@ -19,8 +19,8 @@ export const date = line.transform((text) => parseDate(text));
 export const query = z.string().max(LIMITS.queryLength);
 export const paths = z.array(line).max(LIMITS.attachments).optional().describe("Local file paths");
 
-export const ids = (most: number) =>
-  z.array(z.string()).min(1).max(most).transform(splitIds).pipe(z.array(line).max(most));
+export const ids = (most: number, least = 1) =>
+  z.array(z.string()).min(least).max(most).transform(splitIds).pipe(z.array(line).max(most));
 
 export const addresses = z
   .array(z.string().max(50_000))

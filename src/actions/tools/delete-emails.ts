@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Failure } from "../../failure.ts";
 import { erasing } from "../../services/changes/erase.ts";
 import { moving } from "../../services/changes/move.ts";
-import { mailboxFor } from "../../services/mailboxes.ts";
+import { findMailbox, mailboxFor } from "../../services/mailboxes.ts";
 import { defineAction } from "../action.ts";
 import { off, optional } from "../schema/inputs.ts";
 import { changeSelected, selection, selectionResult } from "../selection.ts";
@@ -19,9 +19,14 @@ export const deleteEmails = defineAction({
   run: (args, context) =>
     changeSelected(args, context, {
       mailbox: args.mailbox,
-      usual: "INBOX",
+      usual: args.permanent ? "@trash" : "INBOX",
       async prepare(account, source) {
-        if (!args.permanent) return moving(account, source, await mailboxFor(account, "trash"));
+        if (!args.permanent) {
+          // A preview must not create a missing Trash.
+          const trash =
+            args.query && !args.confirm ? await findMailbox(account, "@trash") : await mailboxFor(account, "trash");
+          return { ...moving(account, source, trash ?? { name: "Trash", role: "trash" }), request: "delete" };
+        }
         const work = await erasing(account);
         if (args.confirm || args.query) return work;
         throw new Failure(

@@ -23,7 +23,7 @@ test.each(["full", "off"])("it tells whose turn it is, and why, with index = %s"
     headers: { "Auto-Submitted": "auto-replied" },
   });
   await put("Sent", { ...mine, id: "<s@x>", subject: "Settled", date: daysAgo(5) });
-  await put("Archive", { parents: ["<s@x>"], subject: "Re: Settled", from: "bo@example.net" });
+  await put("Trash", { parents: ["<s@x>"], subject: "Re: Settled", from: "bo@example.net" });
   await put("Sent", { ...mine, id: "<c@x>", subject: "Closed", date: daysAgo(5) });
   await put("INBOX", { parents: ["<c@x>"], subject: "Re: Closed", from: "bo@example.net", text: "Great, thanks." }, [
     "\\Seen",
@@ -46,6 +46,8 @@ test("each bulk group's query selects that group and no other mail", async () =>
     await put({ headers: { "List-Id": `<${list}>` } });
   await put({ from: "shop@example.com", headers: { "List-Unsubscribe": "<mailto:off@example.com>" } });
   await put({ from: "shop@example.com", subject: "About your order" });
+  await put({ from: "ann@example.com", subject: "Away", headers: { "Auto-Submitted": "auto-replied" } });
+  await put({ from: "ann@example.com", subject: "Back again" });
   await put({ from: "x@example.com", headers: { "List-Id": '<a" OR from:ada>' } });
   const { bulk } = await call("get_overview");
   expect(bulk.map(({ count }) => count)).toEqual([2, 1, 1, 1]);

@@ -63,3 +63,21 @@ test("erasing needs the account's leave and confirm, and read mode may only prev
   );
   expect(await stored("Trash")).toHaveLength(1);
 });
+
+test("repeating a delete by Message-ID does not take another copy", async () => {
+  const { call, receive, stored } = await desk();
+  const same = { id: "<self@x>", date: new Date("2026-01-05T10:00:00Z") };
+  for (const mailbox of ["INBOX", "Sent"]) await receive({ ...same, mailbox });
+  expect((await call("delete_emails", { email_ids: same.id })).changed).toBe(1);
+  expect((await call("delete_emails", { email_ids: same.id })).failed[0].reason).toMatch(/^ambiguous_id/);
+  expect(await stored("Sent")).toHaveLength(1);
+});
+
+test("erasing by query looks in Trash", async () => {
+  const { call, receive, stored } = await desk({ account: { allow_permanent_delete: true } });
+  for (const mailbox of ["INBOX", "Trash"]) await receive({ mailbox });
+  const args = { query: "hello", email_ids: [], permanent: true };
+  await call("delete_emails", args);
+  await call("delete_emails", { ...args, confirm: true });
+  expect([(await stored("INBOX")).length, await stored("Trash")]).toEqual([1, []]);
+});

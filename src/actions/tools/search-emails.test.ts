@@ -48,3 +48,19 @@ test("an account that is down makes the answer incomplete, and is named", async 
   expect(await error("search_emails", { query: "gasket", account: "home" })).toMatch(/^connection_failed/);
   expect(await error("list_emails_metadata")).toMatch(/^invalid_argument: .*work, home/);
 });
+
+test("a mailbox that cannot be opened is named, and spoils neither the search nor a read", async () => {
+  const { call, receive, world } = await desk({ world: dovecotWorld, account: { index: "off" } });
+  const ids = [await receive({ subject: "Kept" }), await receive({ id: "<gone@x>", subject: "Gone" })];
+  await world.remove("<gone@x>", "INBOX");
+  world.relay.when(/^(SELECT|EXAMINE) "?Archive/, { refuse: "NO [NOPERM] Not yours" }, { times: Infinity });
+  expect(await call("search_emails", { query: "hello" })).toMatchObject({
+    total: 1,
+    complete: false,
+    warnings: [expect.stringContaining("Archive")],
+  });
+  expect(await call("get_emails_content", { email_ids: ids })).toMatchObject({
+    retrieved_count: 1,
+    failed_ids: [ids[1]],
+  });
+});

@@ -40,3 +40,20 @@ test("read mode refuses it without any SMTP traffic", async () => {
   expect(await error("send_draft", { draft_id, confirm: true })).toMatch(/^not_allowed/);
   expect(world.smtp.connections).toBe(0);
 });
+
+test("sending it a second time says that it has gone", async () => {
+  const { call, error } = await desk();
+  const { draft_id } = await call("create_draft", DRAFT);
+  await call("send_draft", { draft_id, confirm: true });
+  expect(await error("send_draft", { draft_id, confirm: true })).toMatch(/^duplicate_send/);
+});
+
+test("a new version of a held draft replaces the held one", async () => {
+  const { call } = await desk({ account: { mode: "ask" } });
+  const { draft_id } = await call("create_draft", DRAFT);
+  await call("send_draft", { draft_id, confirm: true });
+  await call("update_draft", { draft_id, body: "Second" });
+  const { delivery } = await call("send_draft", { draft_id, confirm: true });
+  const held = (await call("get_activity")).activity.filter(({ kind }) => kind === "held");
+  expect(held).toMatchObject([{ approval_id: delivery.approval_id }]);
+});

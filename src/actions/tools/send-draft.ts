@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Failure, isFailure } from "../../failure.ts";
 import { formatAddress } from "../../mail/address.ts";
 import { composeNew, draftOf } from "../../mail/compose.ts";
 import { withHeaders } from "../../mail/mime.ts";
@@ -8,6 +9,7 @@ import { versionOf } from "../../services/outbox/afterwards.ts";
 import { defineAction } from "../action.ts";
 import { reportPreview, sendAndReport, sendResult } from "../composing.ts";
 import { id, off, optional } from "../schema/inputs.ts";
+import { isoDate } from "../schema/summary.ts";
 
 export const sendDraft = defineAction({
   name: "send_draft",
@@ -34,5 +36,16 @@ export const sendDraft = defineAction({
         answers: draft.inReplyTo ?? undefined,
       };
       return sendAndReport(context, account, { draft, mime, verbatim: true }, args.send_again, afterwards);
+    }).catch((error) => {
+      const isGone = isFailure(error, "not_found");
+      const sent =
+        isGone && context.room.state.sends.ofDraft(args.draft_id.toLowerCase()).find(({ status }) => status === "sent");
+      throw sent
+        ? new Failure(
+            "duplicate_send",
+            `This draft was sent at ${isoDate(sent.updated)} and then removed`,
+            "Nothing more needs doing",
+          )
+        : error;
     }),
 });

@@ -41,6 +41,24 @@ test("the default passes over the flag that a reply sets", async () => {
   expect(await stored("INBOX")).toMatchObject([{ flags: ["\\Answered"] }]);
 });
 
+test("an undo that the provider refuses can be tried again", async () => {
+  const { call, raw, receive, world } = await desk({ world: dovecotWorld, account: { index: "off" } });
+  const { undo_id } = await call("move_emails", { email_ids: await receive(), destination_mailbox: "Archive" });
+  const stop = world.relay.intercept(({ verb }) =>
+    verb === "UID MOVE" ? { refuse: "NO [OVERQUOTA] Full" } : undefined,
+  );
+  await raw("undo", { undo_id });
+  stop();
+  expect((await call("undo", { undo_id })).changed).toBe(1);
+});
+
+test("one's own mail comes back although allowed_senders hides it in Trash", async () => {
+  const { call, receive, stored } = await desk({ account: { allowed_senders: ["*@example.com"] } });
+  await call("delete_emails", { email_ids: await receive({ mailbox: "Sent", from: "me@example.org" }) });
+  await call("undo");
+  expect(await stored("Sent")).toHaveLength(1);
+});
+
 const some = fc.uniqueArray(fc.nat(4), { minLength: 1 });
 const operation = fc.constantFrom("add", "remove");
 const step = fc.oneof(

@@ -61,3 +61,12 @@ test("received mail is no draft", async () => {
   expect(await error("send_draft", { draft_id, confirm: true })).toMatch(/is not a draft/);
   expect(await stored("INBOX")).toHaveLength(1);
 });
+
+test("received mail that is dressed up as a draft can be neither sent nor erased", async () => {
+  const { call, error, receive, stored } = await desk();
+  const draft_id = await receive({ text: "The only copy" });
+  await call("set_email_flags", { email_ids: draft_id, operation: "add", flags: "draft" });
+  expect(await error("send_draft", { draft_id, confirm: true })).toMatch(/^not_allowed: .*ada@example.com/);
+  for (const body of ["x", "y"]) await call("update_draft", { draft_id, body });
+  expect(await stored("Trash")).toMatchObject([{ text: "The only copy" }]);
+});

@@ -35,6 +35,7 @@ export async function erasing(account: Account): Promise<Work<object>> {
   const trash = await mailboxNamed(account, "@trash");
   return {
     operation: { kind: "erase" },
+    request: "erase",
     plan: ({ mailboxes }) =>
       mailboxes.includes(trash.name)
         ? {}

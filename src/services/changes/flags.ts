@@ -45,7 +45,7 @@ export function flagging(account: Account, wanted: FlagChange, incidental = fals
   const names = (flags: string[]) => flags.join(", ");
   return {
     operation: { kind: "flags", incidental },
-    variant: wanted.color,
+    request: JSON.stringify(wanted),
     plan: (placement) => flagStep(placement, wanted),
     apply: (backend, items) => applyFlags(account, backend, items),
     describe: (count) =>

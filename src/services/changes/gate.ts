@@ -31,8 +31,8 @@ export interface Work<Step> {
   apply(backend: Backend, items: Item<Step>[]): Promise<Outcome<unknown>[]>;
   /** "Moved 3 messages to Archive", given "3 messages". */
   describe(count: string): string;
-  /** Whatever else sets it apart from work with the same description. */
-  variant?: number;
+  /** What was asked for, so that a preview confirms only the same request. */
+  request?: string;
 }
 
 const BATCH = 500;
@@ -85,7 +85,7 @@ export async function change<Step extends object>(
     const refused: Change["failed"] = [];
     try {
       stopIfCancelled(call);
-      const placements = await placementsOf(account, batch);
+      const placements = await placementsOf(account, batch, work.undoes !== undefined);
       for (const [i, emailId] of batch.entries()) {
         const found = placements[i];
         if (!found) continue;

@@ -55,10 +55,11 @@ export function moveStep(placement: Placement, from: string, to: string): MoveSt
 }
 
 /** `source` only matters where a message shows in several mailboxes: it is the one to take it out of. */
-export function moving(account: Account, source: string, destination: Mailbox): Work<MoveStep> {
+export function moving(account: Account, source: string, destination: Pick<Mailbox, "name" | "role">): Work<MoveStep> {
   const to = destination.name;
   return {
     operation: { kind: "move" },
+    request: `move to ${to}`,
     plan(placement) {
       const inSource = placement.mailboxes.includes(source) && source !== to;
       if (placement.mailboxes.includes(to) && !inSource) {

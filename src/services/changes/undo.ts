@@ -1,12 +1,12 @@
 import type { Backend } from "../../backends/backend.ts";
-import { Failure } from "../../failure.ts";
+import { Failure, isFailure } from "../../failure.ts";
 import { hasFlag } from "../../mail/email.ts";
 import type { ChangeRecord, FlagStep, MoveStep } from "../../store/state/changes.ts";
 import { type Account, accountWithKey, type Mailroom } from "../account.ts";
 import type { Call } from "../call.ts";
 import { mailboxesOf } from "../mailboxes.ts";
 import { applyFlags, flagStep, NO_COLOR } from "./flags.ts";
-import { type Change, change, type Item, isUnsure, quietly, type Work } from "./gate.ts";
+import { type Change, change, type Item, quietly, type Work } from "./gate.ts";
 import { changeMailbox } from "./mailbox.ts";
 import { applyMoves, moveStep } from "./move.ts";
 
@@ -136,12 +136,8 @@ export async function undo(room: Mailroom, undoId: string | undefined, call: Cal
   }
   const undone = await reverse(account, record, call);
   // One that was cut short stays open, so that calling again finishes it.
-  if (
-    !undone.failed.some(
-      ({ failure }) => isUnsure(failure) || failure.code === "cancelled" || failure.code === "provider_error",
-    )
-  ) {
+  if (undone.failed.every(({ failure }) => isFailure(failure, "not_allowed", "not_found"))) {
     quietly(() => changes.markUndone(record, undone.undoId ?? record.id));
   }
-  return undone;
+  return record.result ? { ...undone, result: `${undone.result} This undoes: ${record.result}` } : undone;
 }

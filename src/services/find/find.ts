@@ -6,7 +6,7 @@ import type { Page, Scope } from "../../store/index/mail-index.ts";
 import type { Account } from "../account.ts";
 import { visibleMail } from "../visibility.ts";
 import { impatiently } from "./patience.ts";
-import { askProvider, fetchEmails } from "./provider.ts";
+import { askProvider, fetchEmails, isUnreadable } from "./provider.ts";
 
 /** Where to look in one account, and for what. */
 export interface Search {
@@ -37,11 +37,16 @@ type Part = Awaited<ReturnType<typeof divide>>;
 
 async function fromProvider({ account, query, rest }: Part, window: Window, depth: Depth): Promise<Findings> {
   const findings: Findings = { emails: [], total: 0, gaps: [] };
+  let refused = 0;
   for (const mailbox of rest) {
     const hits = await askProvider(account, mailbox, query, window).catch((error) => {
-      // One of several may have been deleted since they were listed.
-      if (rest.length > 1 && isFailure(error, "mailbox_not_found")) return { refs: [], total: 0, gaps: [] };
-      throw error;
+      if (!isUnreadable(error) || ++refused === rest.length) throw error;
+      // One that was deleted since it was listed hides nothing.
+      const gaps =
+        error.code === "mailbox_not_found"
+          ? []
+          : [`${mailbox.name} in account ${account.name} was not searched: ${error.reason}.`];
+      return { refs: [], total: 0, gaps };
     });
     findings.emails.push(...(await fetchEmails(account, hits.refs, depth)));
     findings.total += hits.total;

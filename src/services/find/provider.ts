@@ -1,5 +1,6 @@
 import type { Depth, Mailbox, Window } from "../../backends/backend.ts";
 import { batches } from "../../batches.ts";
+import { type Failure, isFailure } from "../../failure.ts";
 import type { Email, Ref, Stored } from "../../mail/email.ts";
 import { matches } from "../../mail/query/matches.ts";
 import { EVERYTHING, isNothing, mapTerms, NOTHING, needsText, type Query } from "../../mail/query/query.ts";
@@ -79,4 +80,13 @@ export async function askProvider(account: Account, mailbox: Mailbox, asked: Que
 export async function lookUp(account: Account, mailbox: Mailbox, query: Query, depth: Depth): Promise<Email[]> {
   const { refs } = await askProvider(account, mailbox, query, { order: "newest", offset: 0, limit: 1_000 });
   return fetchEmails(account, refs, depth);
+}
+
+/** This one mailbox cannot be searched, which is no reason to give up on the others. */
+export const isUnreadable = (error: unknown): error is Failure =>
+  isFailure(error, "mailbox_not_found", "permission_denied", "provider_error");
+
+export function passOverUnreadable(error: unknown): Email[] {
+  if (isUnreadable(error)) return [];
+  throw error;
 }

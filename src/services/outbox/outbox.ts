@@ -42,13 +42,21 @@ export class Outbox {
     if (decided) return decided;
     stopIfCancelled(call);
 
-    const summary = { from: formatAddress(draft.from), recipients: recipientsOf(draft), subject: draft.subject };
+    const draftId = parcel.afterwards.draft?.emailId;
+    const summary = {
+      from: formatAddress(draft.from),
+      recipients: recipientsOf(draft),
+      subject: draft.subject,
+      draftId,
+    };
     const hold =
       account.mode === "ask" ? { bytes: packParcel(parcel), token: randomBytes(24).toString("base64url") } : undefined;
     // One transaction, so that two processes cannot both find that they are first.
     const id = state.transaction(() => {
       if (!sendAgain) assertNotDuplicate(account, fingerprint);
       assertUnderRate(account);
+      // A new version of a draft replaces the one that is held, or both could be approved.
+      for (const earlier of draftId ? state.sends.ofDraft(draftId) : []) state.sends.drop(earlier.id, "rejected");
       return state.sends.add(account.key, fingerprint, summary, hold);
     });
     if (!hold) return this.track(dispatch(this.room, account, transport, id, parcel));

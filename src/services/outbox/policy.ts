@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { Failure } from "../../failure.ts";
 import { matchesAny } from "../../mail/address.ts";
 import { type Draft, recipientsOf } from "../../mail/draft.ts";
-import type { Account } from "../account.ts";
+import { type Account, isOwn } from "../account.ts";
 
 const DUPLICATE_WINDOW_MS = 10 * 60_000;
 const HOUR_MS = 3_600_000;
@@ -28,6 +28,13 @@ export function modeObjection(account: Account): Failure | undefined {
 export function objectionTo(account: Account, draft: Draft): Failure | undefined {
   const byMode = modeObjection(account);
   if (byMode) return byMode;
+  if (!isOwn(account, draft.from.address)) {
+    return new Failure(
+      "not_allowed",
+      `It is from ${draft.from.address}, which is not an address of account ${account.name}`,
+      "Set from with update_draft; the owner can add it to `aliases` in the config",
+    );
+  }
   const recipients = recipientsOf(draft);
   if (recipients.length === 0)
     return new Failure("invalid_argument", "The message has no recipient", "Name at least one");

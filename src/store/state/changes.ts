@@ -110,6 +110,12 @@ export class Changes {
     return new Map(rows.map((row) => [row.email_id, JSON.parse(row.step)]));
   }
 
+  wroteDraft(emailId: string): boolean {
+    const sql = `SELECT 1 FROM changes CROSS JOIN change_items ON change_id = id AND email_id = ?
+      WHERE operation ->> 'kind' = 'draft' LIMIT 1`;
+    return this.db.get(sql, emailId) !== undefined;
+  }
+
   someEmailIds(id: string, limit: number): string[] {
     const sql = "SELECT email_id FROM change_items WHERE change_id = ? LIMIT ?";
     return this.db.all<{ email_id: string }>(sql, id, limit).map((row) => row.email_id);

@@ -8,6 +8,8 @@ export interface SendSummary {
   from: string;
   recipients: string[];
   subject: string;
+  /** The email_id of the draft that it sends. */
+  draftId?: string;
 }
 
 export interface SendRecord {
@@ -72,6 +74,10 @@ export class Sends {
 
   heldWithToken(token: string): SendRecord | undefined {
     return this.select("status = 'held' AND token = ?", token)[0];
+  }
+
+  ofDraft(draftId: string): SendRecord[] {
+    return this.select("summary ->> 'draftId' = ? ORDER BY rowid DESC", draftId);
   }
 
   recent(since: number, limit: number): SendRecord[] {
