@@ -6,6 +6,9 @@ import type { Complain } from "./mail-judge.ts";
 
 const ACCEPTED = ["sent", "partial"];
 
+/** From the header, since a fault may have kept this very address out of the envelope. */
+const addressee = ({ raw }: Received) => recipientIn(raw.toString());
+
 /** Each distinct outgoing message has a recipient of its own, by which its attempts and deliveries are counted. */
 export class SendJudge {
   /** One for each call that could have sent the message. */
@@ -35,7 +38,7 @@ export class SendJudge {
       holdings.filter((copy) => copy.mailbox === this.sent && isLive(copy)),
       ({ recipient }) => recipient,
     );
-    const delivered = this.received.map(({ recipients }) => recipientIn(recipients.join(" ")));
+    const delivered = this.received.map(addressee);
     for (const recipient of new Set([...this.attempts.keys(), ...delivered, ...filed.keys()])) {
       const deliveries = this.received.filter((_, index) => delivered[index] === recipient);
       const answers = this.attempts.get(recipient) ?? [];
@@ -87,7 +90,7 @@ export class SendJudge {
   }
 
   private deliveries(recipient: string): Received[] {
-    return this.received.filter(({ recipients }) => recipientIn(recipients.join(" ")) === recipient);
+    return this.received.filter((message) => addressee(message) === recipient);
   }
 
   /** The counts only grow, so that a breach would otherwise be told again each round. */
