@@ -35,8 +35,6 @@ test("a missing destination is an error, and ids that are gone are each listed a
 test("an old id does not act on the mail of a recreated folder, and Trash is found by its role", async () => {
   const { call, receive, world, stored } = await desk({
     world: () => dovecotWorld({ names: { trash: "Corbeille" } }),
-    // Dovecot can corrupt its own index when a mailbox is remade while a sync reads it.
-    account: { index: "off" },
   });
   await world.createMailbox("Work");
   const old = await receive({ mailbox: "Work", subject: "Old" });

@@ -22,7 +22,7 @@ export interface View {
 }
 
 /**
- * - `read` reuses an open mailbox.
+ * - `read` reuses an open mailbox that cannot be deleted.
  * - `sync` opens it anew, for its current counters.
  * - `write` opens it anew, so that no change rests on an old UIDVALIDITY.
  */
@@ -96,7 +96,9 @@ export class Session {
   /** Runs reading commands on the mailbox as it is now, as a rule in one round trip. */
   async read(mailbox: string, commands: Command[], access: Access = "read"): Promise<{ view: View; replies: Reply[] }> {
     const { view } = this;
-    if (access !== "read" || view?.mailbox !== mailbox || Date.now() - view.openedAt > VIEW_MS) {
+    // Dovecot damages its index of a mailbox that was made anew when a connection goes on using the old one.
+    const lasting = mailbox === "INBOX" || this.quirks.gmail;
+    if (access !== "read" || !lasting || view?.mailbox !== mailbox || Date.now() - view.openedAt > VIEW_MS) {
       return this.#open(mailbox, commands, access);
     }
     // Servers report others' changes when they please: some before these answers, some (Dovecot) after them.
