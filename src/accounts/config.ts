@@ -1,5 +1,5 @@
-import type { RoleOverrides } from "../backends/backend.ts";
 import type { Security } from "../backends/server.ts";
+import type { RoleOverrides } from "../mail/mailbox.ts";
 
 export const MODES = ["read", "draft", "ask", "send"] as const;
 export type Mode = (typeof MODES)[number];

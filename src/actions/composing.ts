@@ -3,12 +3,13 @@ import { formatAddress } from "../mail/address.ts";
 import { composeReply } from "../mail/compose.ts";
 import type { Draft, Outgoing } from "../mail/draft.ts";
 import { type Account, accountNamed, authorOf, type Mailroom, ownAddresses } from "../services/account.ts";
+import type { Where } from "../services/by-message-id.ts";
 import type { SavedDraft } from "../services/drafts.ts";
 import type { Afterwards } from "../services/outbox/afterwards.ts";
 import { describeDelivery } from "../services/outbox/delivery.ts";
 import { objectionTo } from "../services/outbox/policy.ts";
 import { assertWithinLimits } from "../services/outgoing.ts";
-import { readOne, type Where } from "../services/resolve.ts";
+import { readOne } from "../services/resolve.ts";
 import { Result, type SendingContext } from "./action.ts";
 import { maybeText, text, texts, warnings } from "./schema/summary.ts";
 

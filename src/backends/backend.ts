@@ -1,29 +1,8 @@
 import type { Failure } from "../failure.ts";
 import type { Outgoing } from "../mail/draft.ts";
 import type { Placement, Ref, Stored } from "../mail/email.ts";
+import type { Mailbox } from "../mail/mailbox.ts";
 import type { Query } from "../mail/query/query.ts";
-
-export const ROLES = ["inbox", "sent", "drafts", "archive", "trash", "junk"] as const;
-export type Role = (typeof ROLES)[number];
-export type RoleOverrides = Partial<Record<Role, string>>;
-
-export interface Mailbox {
-  /** The full path. The inbox is `INBOX` on every provider and in every language. */
-  name: string;
-  delimiter: string;
-  flags: string[];
-  /** At most one mailbox has each role. */
-  role: Role | null;
-  /**
-   * - `store` holds messages, and is synced.
-   * - `label` shows messages of a store, which name it in their `mailboxes`.
-   * - `mirror` repeats messages without their stores saying so. It is read only when asked for by name.
-   * - `container` holds only other mailboxes.
-   */
-  kind: "store" | "label" | "mirror" | "container";
-  total?: number;
-  unread?: number;
-}
 
 /** One item's result in a batch. `not_found` means that the message is surely not at that ref. */
 export type Outcome<T> = { ok: true; value: T } | { ok: false; failure: Failure };

@@ -1,4 +1,4 @@
-import { type Mailbox, ROLES, type Role, type RoleOverrides } from "./backend.ts";
+import { type Mailbox, ROLES, type Role, type RoleOverrides } from "../mail/mailbox.ts";
 
 type Candidate = Omit<Mailbox, "role">;
 

@@ -49,6 +49,11 @@ export function dateOf(stored: Pick<Stored, "message" | "received">): number {
   return stored.message.date ?? stored.received;
 }
 
+/** The From address in lower case, or "". */
+export function senderOf({ message }: Pick<Stored, "message">): string {
+  return message.from?.address.toLowerCase() ?? "";
+}
+
 export function isTag(flag: string): boolean {
   return !flag.startsWith("\\");
 }

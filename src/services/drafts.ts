@@ -1,7 +1,7 @@
-import type { Mailbox } from "../backends/backend.ts";
 import { Failure, isFailure, toFailure } from "../failure.ts";
 import type { Draft, Outgoing } from "../mail/draft.ts";
 import { DRAFT, type Email, hasFlag, SEEN } from "../mail/email.ts";
+import type { Mailbox } from "../mail/mailbox.ts";
 import { awaitingLock } from "../store/lock.ts";
 import type { Account, Mailroom } from "./account.ts";
 import { eraseOwn } from "./changes/erase.ts";

@@ -1,5 +1,5 @@
-import { type Mailbox, ROLES, type Role } from "../backends/backend.ts";
 import { Failure } from "../failure.ts";
+import { type Mailbox, ROLES, type Role } from "../mail/mailbox.ts";
 import { nearest } from "../nearest.ts";
 import type { Account } from "./account.ts";
 

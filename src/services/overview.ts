@@ -1,6 +1,7 @@
+import { bulkGroups } from "../mail/bulk.ts";
 import { SEEN } from "../mail/email.ts";
 import { and, not, type Query } from "../mail/query/query.ts";
-import { bulkGroups, triage } from "../mail/triage.ts";
+import { triage } from "../mail/triage.ts";
 import { type Account, ownAddresses } from "./account.ts";
 import { findEmails } from "./find/find.ts";
 import { mailboxesOf, mailboxNamed, storesIn } from "./mailboxes.ts";

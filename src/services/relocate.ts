@@ -1,6 +1,6 @@
-import type { Mailbox } from "../backends/backend.ts";
 import { batches } from "../batches.ts";
 import { type Email, sameRef } from "../mail/email.ts";
+import type { Mailbox } from "../mail/mailbox.ts";
 import { and, EVERYTHING, or, type Query } from "../mail/query/query.ts";
 import type { IdRecord } from "../store/state/ids.ts";
 import { marksOf } from "../sync/identify.ts";

@@ -3,10 +3,10 @@ import { dateOf, type Email } from "../mail/email.ts";
 import { or, type Query } from "../mail/query/query.ts";
 import { threadLinks } from "../mail/thread-id.ts";
 import type { Account } from "./account.ts";
+import { contentKey } from "./by-message-id.ts";
 import { despiteLostIndex, findEmails } from "./find/find.ts";
 import { mailboxesOf, storesIn } from "./mailboxes.ts";
 import { readEmails, unwrap } from "./read.ts";
-import { contentKey } from "./resolve.ts";
 import { visibilityOf } from "./visibility.ts";
 
 const MOST_FROM_A_PROVIDER = 500;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Mailbox } from "../backends/backend.ts";
 import { isFailure } from "../failure.ts";
+import type { Mailbox } from "../mail/mailbox.ts";
 import { accountRow, mailboxesOf } from "../store/index/accounts.ts";
 import { LACKS, Ledger } from "../store/index/ledger.ts";
 import { tryLock } from "../store/lock.ts";

@@ -1,5 +1,6 @@
-import type { Backend, Mailbox } from "../backends/backend.ts";
+import type { Backend } from "../backends/backend.ts";
 import { Failure, isFailure } from "../failure.ts";
+import type { Mailbox } from "../mail/mailbox.ts";
 import { type AccountRow, accountRow } from "../store/index/accounts.ts";
 import type { Ledger } from "../store/index/ledger.ts";
 import { leave, placeAt } from "../store/index/places.ts";

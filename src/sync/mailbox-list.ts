@@ -1,5 +1,5 @@
-import type { Mailbox, Role } from "../backends/backend.ts";
 import { batches } from "../batches.ts";
+import type { Mailbox, Role } from "../mail/mailbox.ts";
 import { mailboxesOf } from "../store/index/accounts.ts";
 import { Ledger } from "../store/index/ledger.ts";
 import { depart, type Job, ROWS_PER_WRITE, standing, storesOf, write } from "./job.ts";

@@ -1,5 +1,5 @@
-import type { Mailbox } from "../backends/backend.ts";
 import type { Email, Placement } from "../mail/email.ts";
+import type { Mailbox } from "../mail/mailbox.ts";
 
 /** Keeps one account's index true to its provider. None of these throws: a broken index only makes calls slower. */
 export interface Mirror {

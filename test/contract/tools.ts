@@ -149,7 +149,7 @@ export function tools(makeWorld: () => Promise<World>, index: "full" | "off"): v
     expect(await call("undo")).toMatchObject({ changed: 1, failed: [] });
     expect(await subjectsIn("INBOX")).toContain("Roaming");
     await world.move("<roam@example.com>", "INBOX", "Elsewhere");
-    expect(await read(id)).toMatchObject({ email_id: id, mailbox: "Elsewhere" });
+    expect(await read(id)).toMatchObject({ email_id: id, mailbox: expect.stringMatching(/Elsewhere$/) });
   });
 
   test("deleting moves to Trash, and only there can mail be erased", async () => {
@@ -199,7 +199,7 @@ export function tools(makeWorld: () => Promise<World>, index: "full" | "off"): v
     expect((await call("move_emails", { ...args, confirm: true })).changed).toBe(2);
     await call("manage_mailbox", { operation: "rename", mailbox: "Letters", new_name: "Newsletters" });
     expect((await subjectsIn("Newsletters")).sort()).toEqual(["Issue 1", "Issue 2"]);
-    expect((await read(id)).mailbox).toBe("Newsletters");
+    expect((await read(id)).mailbox).toMatch(/Newsletters$/);
     expect(await session.error("manage_mailbox", { operation: "delete", mailbox: "Newsletters" })).toMatch(/^\w+: /);
     expect(await subjectsIn("Newsletters")).toHaveLength(2);
   });

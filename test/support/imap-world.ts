@@ -71,7 +71,9 @@ export async function imapWorld(service: ImapService, options: ImapWorldOptions 
     work: (client: ImapFlow, uid: string) => Promise<unknown>,
   ) {
     await other.run(mailbox, async (client) => {
-      const found = (await listMessages(client)).find((message) => message.messageId === messageId);
+      const found = (await listMessages(client)).find(
+        (message) => message.messageId === messageId && !message.flags.includes("\\Deleted"),
+      );
       if (!found) throw new Error(`${messageId} is not in ${mailbox}`);
       if (!(await work(client, String(found.uid)))) throw new Error(`The server refused to change ${messageId}`);
     });

@@ -1,4 +1,4 @@
-import { ROLES, type RoleOverrides } from "../../backends/backend.ts";
+import { ROLES, type RoleOverrides } from "../../mail/mailbox.ts";
 import { type AccountConfig, INDEX_LEVELS, MODES, type Source, type Tag } from "../config.ts";
 import { accountKey } from "../key.ts";
 import { ACCOUNT_KEYS, homeOf, TYPE_KEYS } from "./keys.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Mailbox } from "../../backends/backend.ts";
 import { SEEN } from "../../mail/email.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import { EVERYTHING, not, type Query } from "../../mail/query/query.ts";
 import { type Account, accountNamed } from "../../services/account.ts";
 import { findEmails } from "../../services/find/find.ts";

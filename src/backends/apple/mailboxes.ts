@@ -1,5 +1,5 @@
 import { groupBy } from "../../batches.ts";
-import type { Mailbox, RoleOverrides } from "../backend.ts";
+import type { Mailbox, RoleOverrides } from "../../mail/mailbox.ts";
 import { assignRoles } from "../roles.ts";
 import type { EnvelopeIndex } from "./envelope-index.ts";
 

@@ -1,5 +1,5 @@
 import { ANSWERED, DRAFT, FLAGGED, type Placement, type Ref, SEEN } from "../../mail/email.ts";
-import type { Mailbox, RoleOverrides } from "../backend.ts";
+import type { Mailbox, RoleOverrides } from "../../mail/mailbox.ts";
 import { noSuchMailbox } from "../outcome.ts";
 import type { EnvelopeIndex, Value } from "./envelope-index.ts";
 import { MessageFiles } from "./files.ts";

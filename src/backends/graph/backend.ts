@@ -1,5 +1,6 @@
 import { Failure } from "../../failure.ts";
-import type { Backend, RoleOverrides } from "../backend.ts";
+import type { RoleOverrides } from "../../mail/mailbox.ts";
+import type { Backend } from "../backend.ts";
 import { assignRoles } from "../roles.ts";
 import { changes } from "./changes.ts";
 import { append } from "./drafts.ts";

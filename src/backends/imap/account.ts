@@ -1,4 +1,4 @@
-import type { RoleOverrides } from "../backend.ts";
+import type { RoleOverrides } from "../../mail/mailbox.ts";
 import type { Gmail } from "./gmail/labels.ts";
 import { type Layout, listMailboxes } from "./mailboxes.ts";
 import type { Pool } from "./pool.ts";

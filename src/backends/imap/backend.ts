@@ -1,5 +1,6 @@
 import { isTag, type Placement, type Stored } from "../../mail/email.ts";
-import type { Backend, Outcome, RoleOverrides } from "../backend.ts";
+import type { RoleOverrides } from "../../mail/mailbox.ts";
+import type { Backend, Outcome } from "../backend.ts";
 import { gone, notFound } from "../outcome.ts";
 import type { Server } from "../server.ts";
 import { Account } from "./account.ts";

@@ -1,5 +1,5 @@
 import { hasFlag } from "../../mail/email.ts";
-import type { Mailbox, RoleOverrides } from "../backend.ts";
+import type { Mailbox, RoleOverrides } from "../../mail/mailbox.ts";
 import { assignRoles } from "../roles.ts";
 import { garbled } from "./failures.ts";
 import { type Gmail, gmailOf } from "./gmail/labels.ts";

@@ -1,5 +1,5 @@
 import { Failure } from "../../failure.ts";
-import type { Mailbox } from "../backend.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import { noSuchMailbox } from "../outcome.ts";
 import type { Account } from "./account.ts";
 import type { Command } from "./protocol/syntax.ts";

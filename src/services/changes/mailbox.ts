@@ -1,5 +1,5 @@
-import type { Mailbox } from "../../backends/backend.ts";
 import { Failure, toFailure } from "../../failure.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import type { MailboxOperation } from "../../store/state/changes.ts";
 import type { Account } from "../account.ts";
 import { noSuchMailbox, pickMailbox } from "../mailboxes.ts";

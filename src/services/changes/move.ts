@@ -1,7 +1,8 @@
-import type { Backend, Mailbox, Outcome } from "../../backends/backend.ts";
+import type { Backend, Outcome } from "../../backends/backend.ts";
 import { groupBy } from "../../batches.ts";
 import { Failure } from "../../failure.ts";
 import { hasFlag, type Placement } from "../../mail/email.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import type { MoveStep } from "../../store/state/changes.ts";
 import type { Account } from "../account.ts";
 import { type Item, inGroups, isUnsure, quietly, type Work } from "./gate.ts";

@@ -1,6 +1,7 @@
-import type { Depth, Mailbox, Window } from "../../backends/backend.ts";
+import type { Depth, Window } from "../../backends/backend.ts";
 import { type Failure, isFailure, toFailure } from "../../failure.ts";
 import { dateOf, type Email } from "../../mail/email.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import { and, needsText, type Query } from "../../mail/query/query.ts";
 import type { Page, Scope } from "../../store/index/mail-index.ts";
 import type { Account } from "../account.ts";

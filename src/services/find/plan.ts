@@ -1,5 +1,5 @@
-import type { Mailbox } from "../../backends/backend.ts";
 import { type Failure, isFailure, toFailure } from "../../failure.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import { EVERYTHING, mapTerms, NOTHING, type Query, termsOf } from "../../mail/query/query.ts";
 import type { Account } from "../account.ts";
 import { everydayIn, findMailbox, mailboxesOf, mailboxNamed, noSuchMailbox, storesIn } from "../mailboxes.ts";

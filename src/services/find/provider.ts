@@ -1,7 +1,8 @@
-import type { Depth, Mailbox, Window } from "../../backends/backend.ts";
+import type { Depth, Window } from "../../backends/backend.ts";
 import { batches } from "../../batches.ts";
 import { type Failure, isFailure } from "../../failure.ts";
 import type { Email, Ref, Stored } from "../../mail/email.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import { matches } from "../../mail/query/matches.ts";
 import { EVERYTHING, isNothing, mapTerms, NOTHING, needsText, type Query } from "../../mail/query/query.ts";
 import { identify } from "../../sync/identify.ts";

@@ -1,8 +1,8 @@
-import type { Mailbox } from "../../backends/backend.ts";
 import type { Certainty } from "../../backends/transport.ts";
 import { toFailure } from "../../failure.ts";
 import type { Outgoing } from "../../mail/draft.ts";
 import { type Email, type Ref, SEEN, sameRef } from "../../mail/email.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import type { Account } from "../account.ts";
 import { eraseOwn } from "../changes/erase.ts";
 import { isUnsure } from "../changes/gate.ts";

@@ -1,5 +1,5 @@
-import type { Mailbox } from "../../backends/backend.ts";
 import { Failure } from "../../failure.ts";
+import type { Mailbox } from "../../mail/mailbox.ts";
 import type { Database } from "../sqlite.ts";
 import { MAX_ACCOUNTS, within } from "./row-id.ts";
 
