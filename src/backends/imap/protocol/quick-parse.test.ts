@@ -2,6 +2,8 @@ import fc from "fast-check";
 import parser from "imapflow/lib/handler/imap-parser.js";
 import { expect, test } from "vitest";
 import { quickParse } from "./quick-parse.ts";
+import { parseData } from "./response.ts";
+import { rowOf, stringsIn } from "./rows.ts";
 
 const essence = (value) =>
   Array.isArray(value)
@@ -33,3 +35,8 @@ test.each(["(UID 1", "(UID 1))", '(A "open)', "(FLAGS (größe))", "(A {3}\r\n)"
   "it leaves %j to the full parser",
   (text) => expect(quickParse(text, [])).toBeNull(),
 );
+
+test("brackets in a label's name are not a section", async () => {
+  const { values } = await parseData(Buffer.from("* 1 FETCH (UID 1 X-GM-LABELS (Tax[2024] Tax))"), []);
+  expect(stringsIn(rowOf(values), "X-GM-LABELS")).toEqual(["Tax[2024]", "Tax"]);
+});

@@ -2,6 +2,7 @@ import type { ImapAttribute, ImapAttributeList } from "imapflow/lib/handler/type
 
 const TOKEN =
   / ?(?:([()])|"((?:[^"\\]|\\["\\])*)"|\{\d+\}\r\n|([\w$\\.-]+)(?:\[([\w.]*)[^[\]{]*\](?:<\d+>)?)?(?=[ )]))/y;
+const SECTIONED = /^(BODY|BINARY\.SIZE)$/i;
 const DEEPEST = 50;
 const LONGEST = 100_000;
 
@@ -31,9 +32,11 @@ export function quickParse(text: string, literals: Buffer[]): ImapAttributeList 
     } else if (quoted !== undefined) {
       list.push({ type: "STRING", value: quoted.includes("\\") ? quoted.replace(/\\(.)/g, "$1") : quoted });
     } else if (atom === undefined) list.push({ type: "LITERAL", value: literals[literal++] });
-    else if (section !== undefined)
+    else if (section !== undefined) {
+      // Elsewhere brackets are part of a name, as in the label Tax[2024].
+      if (!SECTIONED.test(atom)) return null;
       list.push({ type: "ATOM", value: atom, section: [{ type: "ATOM", value: section }] });
-    else list.push(atom.length === 3 && atom.toUpperCase() === "NIL" ? null : { type: "ATOM", value: atom });
+    } else list.push(atom.length === 3 && atom.toUpperCase() === "NIL" ? null : { type: "ATOM", value: atom });
   }
   return open.length || literal !== literals.length ? null : top;
 }
