@@ -1,4 +1,5 @@
 import { utimesSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dateOf } from "../../src/mail/email.ts";
@@ -9,7 +10,7 @@ import { dovecotWorld } from "../worlds/dovecot.ts";
 import { exchangeWorld } from "../worlds/exchange.ts";
 import { gmailWorld } from "../worlds/gmail.ts";
 import { icloudWorld } from "../worlds/icloud.ts";
-import { BARE, failureOf, fill, open, pagesOf, sent, TEN } from "./setup.ts";
+import { BARE, backendFor, failureOf, fill, open, pagesOf, sent, TEN } from "./setup.ts";
 
 const HOUR = 3_600_000;
 const START = Date.UTC(2024, 2, 5);
@@ -104,15 +105,17 @@ test("iCloud's header search is never relied on", async () => {
   expect(sent(relay, /^UID (SORT|SEARCH .*HEADER)/)).toEqual([]);
 });
 
-test("Yahoo's silent limit on each command cuts nothing short", async () => {
+test.each(["INBOX", "Archive"])("Yahoo's silent limit on each command cuts nothing short in %s", async (mailbox) => {
   const { world, backend, relay } = await open({
     capabilities: "IMAP4rev1 NAMESPACE MESSAGELIMIT=10 XYMHIGHESTMODSEQ",
   });
-  fill(world, "INBOX", 25);
+  fill(world, mailbox, 25);
   relay.rewriteResponses((line) => (line.startsWith("* SEARCH") ? line.split(" ").slice(0, 12).join(" ") : line));
-  expect(await backend.find("INBOX", EVERYTHING, TEN)).toEqual({ exact: true, total: 25, refs: expect.any(Array) });
-  expect(sent(relay, /^UID SEARCH/)).toHaveLength(3);
-  expect(sent(relay, /^UID FETCH/).map(({ text }) => text.split(" ")[2])).toEqual(["1:10", "11:20", "21:25"]);
+  expect(await backend.find(mailbox, EVERYTHING, TEN)).toEqual({ exact: true, total: 25, refs: expect.any(Array) });
+  expect(sent(relay, /^UID SEARCH UID/).map(({ text }) => text.split(" ")[3])).toEqual(["1:10", "11:20", "21:*"]);
+  expect((await pagesOf(backend, mailbox)).refs).toHaveLength(25);
+  const sets = sent(relay, /^UID FETCH/).map(({ text }) => text.split(" ")[2]);
+  expect(new Set(sets)).toEqual(new Set(["1:10", "11:20", "21:25"]));
 });
 
 test("Yahoo's cap on a mailbox is a gap", async () => {
@@ -120,4 +123,12 @@ test("Yahoo's cap on a mailbox is a gap", async () => {
   relay.rewriteResponses((line) => line.replace(/^\* 1 EXISTS/, "* 10000 EXISTS"));
   await stage.seed("INBOX", {});
   expect((await backend.find("INBOX", EVERYTHING, TEN)).gap).toMatch(/only the newest 10,000/);
+});
+
+test("a large mailbox is given longer than the time limit to be sorted in silence", async () => {
+  const { stage, world, relay } = await open();
+  await stage.seed("INBOX", {});
+  relay.rewriteResponses((line) => line.replace(/^\* 1 EXISTS/, "* 200000 EXISTS"));
+  relay.when(/^UID SORT/, { first: () => sleep(2500) });
+  expect((await backendFor(world, { timeoutMs: 2000 }).find("INBOX", EVERYTHING, TEN)).total).toBe(1);
 });

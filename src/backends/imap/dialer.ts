@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type Failure, isFailure } from "../../failure.ts";
 import type { Credential, Server } from "../server.ts";
 import { userNames } from "./quirks.ts";
-import type { Session } from "./session.ts";
+import { Knowledge, type Session } from "./session.ts";
 import { signIn } from "./sign-in.ts";
 
 /** Providers lock an account after a run of failed sign-ins. */
@@ -16,13 +16,13 @@ export function createDialer(server: Server): () => Promise<Session> {
   let users = userNames(server.user);
   let refusal: { digests: string[]; until: number; failure: Failure } | null = null;
   let underWay: Promise<Session> | null = null;
-  const spellings = new Map<string, string>();
+  const known = new Knowledge();
 
   async function asAnyUser(credential: Credential | null, [user = "", ...others]: string[]): Promise<Session> {
     try {
       const session = await signIn(server, user, credential);
       users = [user];
-      session.spellings = spellings;
+      session.known = known;
       return session;
     } catch (error) {
       if (others.length && isFailure(error, "auth_failed")) return asAnyUser(credential, others);

@@ -18,10 +18,10 @@ export class Dropped extends Failure {
   }
 }
 
-export function stalled(server: Server): Failure {
+export function stalled(server: Server, ms = server.timeoutMs): Failure {
   return new Failure(
     "timeout",
-    `${server.host} did not answer within ${server.timeoutMs / 1000} s`,
+    `${server.host} did not answer within ${ms / 1000} s`,
     "Check the network and try again, or raise the account's timeout_seconds",
   );
 }

@@ -1,5 +1,6 @@
 import { garbled } from "./failures.ts";
 import { codesOf, dataOf, type Reply } from "./protocol/response.ts";
+import { rowsOf } from "./protocol/rows.ts";
 import type { Piece } from "./protocol/syntax.ts";
 import { ascending } from "./protocol/uid-set.ts";
 import type { Session, View } from "./session.ts";
@@ -25,6 +26,8 @@ function hitsOf(session: Session, replies: Reply[], type: string): number[] {
 }
 
 async function sort(session: Session, mailbox: string, keys: Piece[]): Promise<Hits | null> {
+  // The time allowed depends on the mailbox's size, and Dovecot says nothing at all until it has sorted.
+  if (!session.known.sizes.has(mailbox)) await session.read(mailbox, []);
   const { view, replies } = await session.read(mailbox, [["UID SORT (DATE) UTF-8 ", ...keys]]);
   return replies[0]?.ok ? { view, uids: hitsOf(session, replies, "SORT"), sorted: true } : null;
 }
@@ -38,15 +41,17 @@ function assertSearched(session: Session, mailbox: string, replies: Reply[], utf
 
 /** Yahoo looks at no more than its limit of messages, and may not say that it stopped. So no search is given more. */
 async function inStretches(session: Session, mailbox: string, command: (range: string) => Piece[], limit: number) {
-  for (let attempt = 0; attempt < 3; attempt++) {
-    const { view } = await session.read(mailbox, [], "sync");
-    const starts = Array.from({ length: Math.ceil(view.exists / limit) }, (_, i) => i * limit + 1);
-    const commands = starts.map((start) => command(`${start}:${Math.min(start + limit - 1, view.exists)} `));
-    const read = await session.read(mailbox, commands);
-    // The stretches are by position, which holds only while the mailbox stays as it was.
-    if (read.view === view) return read;
-  }
-  throw garbled(session.server);
+  const { view } = await session.read(mailbox, [], "sync");
+  if (!view.exists) return { view, replies: [] };
+  const positions = Array.from({ length: Math.floor((view.exists - 1) / limit) }, (_, i) => (i + 1) * limit);
+  // Positions shift at each expunge, and may not follow another command unanswered (RFC 3501, 5.5). UIDs do neither.
+  const marks = positions.length ? await session.ask([`FETCH ${positions.join(",")} (UID)`]) : [];
+  const ends = ascending(rowsOf(session.assertOk(marks, `search ${mailbox}`)).byUid.keys());
+  if (ends.length < positions.length) throw garbled(session.server);
+  const commands = [0, ...ends].map((last, i) => command(`UID ${last + 1}:${ends[i] ?? "*"} `));
+  const read = await session.read(mailbox, commands);
+  if (read.view.validity !== view.validity) throw garbled(session.server);
+  return read;
 }
 
 /** Every match. */

@@ -30,6 +30,18 @@ export type Access = "read" | "sync" | "write";
 
 /** Not every server tells a connection that its mailbox was renamed or made anew. */
 const VIEW_MS = 60_000;
+/** A server may search and sort in silence, reading every message. Each so many earn it one more time limit. */
+const MESSAGES_PER_LIMIT = 25_000;
+const MOST_LIMITS = 8;
+const SEARCHING = /^UID (SEARCH|SORT) /;
+
+/** What all of an account's connections have learnt. */
+export class Knowledge {
+  /** How the server spells the names that it does not spell by the rules. */
+  readonly spellings = new Map<string, string>();
+  /** How many messages each mailbox held when it was last opened. */
+  readonly sizes = new Map<string, number>();
+}
 
 /** A connection and the mailbox it has open. The pool lends it to one task at a time. */
 export class Session {
@@ -37,8 +49,7 @@ export class Session {
   view: View | null = null;
   /** How many commands that change something it has sent. */
   changesSent = 0;
-  /** How the server spells the names that it does not spell by the rules. */
-  spellings = new Map<string, string>();
+  known = new Knowledge();
   #identified = false;
 
   constructor(
@@ -52,7 +63,7 @@ export class Session {
   }
 
   name(mailbox: string): Piece {
-    return astring(this.spellings.get(mailbox) ?? encodeName(mailbox));
+    return astring(this.known.spellings.get(mailbox) ?? encodeName(mailbox));
   }
 
   sets(uids: Iterable<number>): string[] {
@@ -69,11 +80,11 @@ export class Session {
   }
 
   /** Commands that change nothing, in one round trip. */
-  async ask(commands: Command[]): Promise<Reply[]> {
-    if (this.#identified || !this.capabilities.has("ID")) return this.wire.exchange(commands);
+  async ask(commands: Command[], limitMs?: number): Promise<Reply[]> {
+    if (this.#identified || !this.capabilities.has("ID")) return this.wire.exchange(commands, limitMs);
     // NetEase opens no mailbox until it has had an ID after the sign-in.
     this.#identified = true;
-    return (await this.wire.exchange(['ID ("name" "Postwright")', ...commands])).slice(1);
+    return afterFirst(await this.wire.exchange(['ID ("name" "Postwright")', ...commands], limitMs));
   }
 
   /** One command that changes something. From here on the task is never repeated. */
@@ -102,25 +113,31 @@ export class Session {
       return this.#open(mailbox, commands, access);
     }
     // Servers report others' changes when they please: some before these answers, some (Dovecot) after them.
-    const all = await this.ask(["NOOP", ...commands]);
+    const all = await this.ask(["NOOP", ...commands], this.#limitFor(mailbox, commands));
     if (!all[0]?.ok || all.some((reply) => codesOf(reply, "UIDVALIDITY").length || /select/i.test(refusalOf(reply)))) {
       return this.#open(mailbox, commands, access);
     }
     const fetching = commands.every((command) => typeof command === "string" && command.startsWith("UID FETCH"));
     if (bringsNews(all, fetching)) return this.#open(mailbox, commands, access);
-    // What came before NOOP's completion may belong to the command after it.
-    if (all[1]) all[1].data = all[0].data.concat(all[1].data);
-    return { view, replies: all.slice(1) };
+    return { view, replies: afterFirst(all) };
+  }
+
+  #limitFor(mailbox: string, commands: Command[]): number {
+    const searching = commands.some((command) => SEARCHING.test(`${[command].flat()[0]}`));
+    const size = searching ? (this.known.sizes.get(mailbox) ?? 0) : 0;
+    return this.server.timeoutMs * Math.min(1 + Math.floor(size / MESSAGES_PER_LIMIT), MOST_LIMITS);
   }
 
   async #open(mailbox: string, commands: Command[], access: Access): Promise<{ view: View; replies: Reply[] }> {
     this.view = null;
-    const [opened, ...replies] = await this.ask([this.openCommand(mailbox, access), ...commands]);
+    const limitMs = this.#limitFor(mailbox, commands);
+    const [opened, ...replies] = await this.ask([this.openCommand(mailbox, access), ...commands], limitMs);
     if (!opened?.ok) throw await this.explain(mailbox, `open ${mailbox}`, opened?.text ?? "");
     const code = (name: string) => codesOf(opened, name).at(-1);
     const validity = code("UIDVALIDITY")?.trim();
     const exists = dataOf([opened], "EXISTS").at(-1)?.number;
     if (!validity || !/^\d+$/.test(validity) || exists === undefined) throw garbled(this.server);
+    this.known.sizes.set(mailbox, exists);
     this.view = {
       mailbox,
       validity,
@@ -145,6 +162,12 @@ export class Session {
     );
     return replies[0]?.ok && !holdsMail ? noSuchMailbox(mailbox) : failure;
   }
+}
+
+/** Without the reply to a command that only led the way. What came before its completion may belong to the next. */
+function afterFirst([first, ...rest]: Reply[]): Reply[] {
+  if (first && rest[0]) rest[0].data = first.data.concat(rest[0].data);
+  return rest;
 }
 
 const refusalOf = (reply: Reply): string => (reply.ok ? "" : reply.text);

@@ -15,6 +15,7 @@ interface Pending {
 }
 
 const UPLOAD_STEP = 64 * 1024;
+const UNTAGGED_OK = Buffer.from("* OK ");
 
 /**
  * A signed-in connection that pipelines: imapflow reads the responses, but its own queue would wait out a round trip
@@ -26,17 +27,21 @@ export class Wire {
   onData: ((data: Data) => boolean) | null = null;
 
   readonly #pending = new Map<string, Pending>();
+  /** What is being written, then what waits behind it. */
+  readonly #outgoing: Buffer[] = [];
   #tags = 0;
   #bye = "";
   #onContinue: (() => void) | null = null;
   #watchdog: NodeJS.Timeout | null = null;
   #moved = false;
+  #limitMs: number;
 
   constructor(
     private readonly socket: Socket,
     private readonly server: Server,
     private readonly literalPlus: boolean,
   ) {
+    this.#limitMs = server.timeoutMs;
     const lines = new ImapStream({ maxResponseSize: LIMITS.messageBytes + 16 * MIB });
     const drop = (cause: string) => this.#destroy(new Dropped(server, this.#bye || cause));
     lines.on("data", (item: ImapStreamItem) => this.#read(item).then(item.next, (error) => drop(messageOf(error))));
@@ -52,8 +57,9 @@ export class Wire {
     socket.setTimeout(0).setNoDelay(true).unref().resume();
   }
 
-  /** Sends the commands at once and waits for every completion. One exchange at a time. */
-  async exchange(commands: Command[]): Promise<Reply[]> {
+  /** Sends the commands at once and waits for every completion. One exchange at a time. `limitMs` bounds a silence. */
+  async exchange(commands: Command[], limitMs = this.server.timeoutMs): Promise<Reply[]> {
+    this.#limitMs = limitMs;
     const all = commands.map((command) => (typeof command === "string" ? [command] : command));
     if (all.flat().some((piece) => typeof piece === "string" && !isPrintable(piece))) {
       throw new Error("An IMAP command held a character that belongs in a literal");
@@ -101,7 +107,7 @@ export class Wire {
 
   /** Says goodbye if nothing is under way, without waiting for the answer. */
   close(): void {
-    if (!this.failure && !this.#pending.size) this.socket.write("Z LOGOUT\r\n");
+    if (!this.failure && !this.#pending.size && !this.#outgoing.length) this.socket.write("Z LOGOUT\r\n");
     this.#destroy(new Dropped(this.server, "closed by Postwright"));
   }
 
@@ -129,21 +135,30 @@ export class Wire {
     });
   }
 
-  /** In steps, so that a slow upload shows its progress. Nothing else is written before the server has answered. */
+  /** In order: a server may refuse a literal while it is still being sent, and the next command must not land in it. */
   #write(bytes: Buffer): void {
-    if (this.failure || !bytes.length) return;
+    if (bytes.length && this.#outgoing.push(bytes) === 1) this.#upload();
+  }
+
+  /** In steps, so that a slow upload shows its progress. */
+  #upload(): void {
+    const [bytes] = this.#outgoing;
+    if (this.failure || !bytes) return;
     this.socket.write(bytes.subarray(0, UPLOAD_STEP), (error) => {
       if (error) return;
       this.#progress();
-      this.#write(bytes.subarray(UPLOAD_STEP));
+      if (bytes.length > UPLOAD_STEP) this.#outgoing[0] = bytes.subarray(UPLOAD_STEP);
+      else this.#outgoing.shift();
+      this.#upload();
     });
   }
 
   async #read({ payload, literals }: ImapStreamItem): Promise<void> {
     const first = String.fromCharCode(payload[0] ?? 0);
     if (first === "+") return this.#onContinue?.();
-    if (first === "*") {
-      const data = await parseData(payload, literals);
+    if (first === "*" || first === "[") {
+      // Exchange sends a MOVE's [COPYUID] as a line of its own.
+      const data = await parseData(first === "[" ? Buffer.concat([UNTAGGED_OK, payload]) : payload, literals);
       if (data.type === "BYE") this.#bye = data.text;
       if (this.onData?.(data) ?? true) this.#pending.values().next().value?.data.push(data);
       return;
@@ -166,9 +181,9 @@ export class Wire {
       // If this thread was the one that stood still, the answer is waiting to be read.
       this.#moved = false;
       setImmediate(() => {
-        if (!this.#moved && this.#watchdog) this.#destroy(stalled(this.server));
+        if (!this.#moved && this.#watchdog) this.#destroy(stalled(this.server, this.#limitMs));
       });
-    }, this.server.timeoutMs);
+    }, this.#limitMs);
   }
 
   #disarm(): void {
