@@ -8,7 +8,7 @@ const HAM = ["easy-ham-1", "easy-ham-2", "hard-ham-1"];
 const STEP_MS = 50 * 60_000;
 
 /** The non-spam messages of the SpamAssassin public corpus, oldest first, as Latin-1 strings. */
-function readCorpus(): { header: string; body: string }[] {
+export function readCorpus(): { header: string; body: string }[] {
   const home = packageFile(".cache/corpus");
   const data = join(home, "node_modules", PACKAGE, "data");
   if (!existsSync(data)) {
