@@ -11,6 +11,10 @@ export const LIMITS = {
   attachments: 20,
   attachmentBytes: 50 * MIB,
   messageBytes: 100 * MIB,
+  /** Of one message's text and HTML, as they are stored. The rest is left out, with a warning. */
+  textBytes: 16 * MIB,
+  /** The characters of each message that are looked at where there are many: a thread, the snippets of a search. */
+  skimLength: 200_000,
   mimeDepth: 100,
   queryLength: 2_000,
   /** What one page, thread or attachment may take with default arguments. */

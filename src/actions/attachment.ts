@@ -1,6 +1,6 @@
 import { Failure } from "../failure.ts";
-import type { Mailroom } from "../services/account.ts";
 import { readWhole } from "../services/resolve.ts";
+import type { Context } from "./action.ts";
 import { id, line, optional } from "./schema/inputs.ts";
 
 export const attachmentArguments = { email_id: id, attachment_name: line.min(1), account: optional, mailbox: optional };
@@ -10,10 +10,10 @@ export function assertEnabled(enabled: boolean, key: string): void {
 }
 
 export async function attachmentNamed(
-  room: Mailroom,
+  { room, call }: Context,
   args: { email_id: string; attachment_name: string; account?: string; mailbox?: string },
 ) {
-  const { email, message } = await readWhole(room, args.email_id, args);
+  const { email, message } = await readWhole(room, args.email_id, args, call);
   const { attachments } = message;
   const loose = (name: string) => name.trim().normalize().toLowerCase();
   const alike = attachments.filter(({ name }) => loose(name) === loose(args.attachment_name));

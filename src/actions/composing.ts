@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MIB } from "../limits.ts";
 import { formatAddress } from "../mail/address.ts";
 import { composeReply } from "../mail/compose.ts";
 import type { Draft, Outgoing } from "../mail/draft.ts";
@@ -12,8 +13,12 @@ import { assertWithinLimits } from "../services/outgoing.ts";
 import { readOne } from "../services/resolve.ts";
 import { Result, type SendingContext } from "./action.ts";
 import { maybeText, text, texts, warnings } from "./schema/summary.ts";
+import { windowOf } from "./schema/window.ts";
 
 // What the tools that write mail have in common.
+
+/** Only a long quote comes to more, and a host hangs up on a response of many megabytes. */
+const PREVIEW_BYTES = 1.5 * MIB;
 
 const certainty = ["succeeded", "failed", "unknown"] as const;
 
@@ -77,13 +82,18 @@ function headOf(draft: Draft) {
 }
 
 /** Exactly what would go out, with a warning if sending it would be refused. */
-export function reportPreview(account: Account, draft: Draft, how: string) {
+export function reportPreview(account: Account, draft: Draft, how: string, sends = true) {
   assertWithinLimits(draft);
-  const objection = objectionTo(account, draft);
+  const objection = sends && objectionTo(account, draft);
+  const notes = objection ? [`Sending this would be refused. ${objection.message}`] : [];
+  const shown = (whole: string) => windowOf(whole, 0, whole.length, PREVIEW_BYTES);
+  const [body, html] = [shown(draft.text), draft.html === null ? undefined : shown(draft.html)];
+  if (body.next || html?.next)
+    notes.push(`The preview ends at its limit of ${PREVIEW_BYTES / MIB} MiB; the message goes on.`);
   return {
     result: `Nothing was sent or saved. ${how}`,
-    preview: { from: formatAddress(draft.from), ...headOf(draft), body: draft.text, html: draft.html ?? undefined },
-    warnings: objection ? [`Sending this would be refused. ${objection.message}`] : [],
+    preview: { from: formatAddress(draft.from), ...headOf(draft), body: body.text, html: html?.text },
+    warnings: notes,
   };
 }
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { Failure } from "../failure.ts";
 import { composeNew } from "../mail/compose.ts";
-import { accountNamed, authorOf, type Mailroom } from "../services/account.ts";
+import { accountNamed, authorOf } from "../services/account.ts";
 import { loadAttachments } from "../services/files.ts";
+import type { Context } from "./action.ts";
 import { addresses, body, copies, off, optional, paths, subject } from "./schema/inputs.ts";
 
 export const newMessage = z.object({
@@ -30,7 +31,7 @@ function messageIdsIn(name: string, text = ""): string[] {
   });
 }
 
-export async function composeMessage(room: Mailroom, args: z.output<typeof newMessage>) {
+export async function composeMessage({ room, call }: Context, args: z.output<typeof newMessage>) {
   const account = await accountNamed(room, args.account);
   const [inReplyTo] = messageIdsIn("in_reply_to", args.in_reply_to);
   const references = messageIdsIn("references", args.references);
@@ -41,7 +42,7 @@ export async function composeMessage(room: Mailroom, args: z.output<typeof newMe
     replyTo: addresses.parse(args.reply_to ? [args.reply_to] : []),
     subject: args.subject,
     ...(args.html ? { html: args.body } : { text: args.body }),
-    attachments: await loadAttachments(room.config, args.attachments),
+    attachments: await loadAttachments(room.config, call, args.attachments),
     inReplyTo,
     references: references.length === 0 && inReplyTo ? [inReplyTo] : references,
   });

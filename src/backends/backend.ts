@@ -3,6 +3,7 @@ import type { Outgoing } from "../mail/draft.ts";
 import type { Placement, Ref, Stored } from "../mail/email.ts";
 import type { Mailbox } from "../mail/mailbox.ts";
 import type { Query } from "../mail/query/query.ts";
+import type { Wave } from "./waves.ts";
 
 /** One item's result in a batch. `not_found` means that the message is surely not at that ref. */
 export type Outcome<T> = { ok: true; value: T } | { ok: false; failure: Failure };
@@ -72,8 +73,11 @@ export interface Backend {
   byNumbers?(mailbox: string, numbers: number[]): Promise<(Ref | null)[]>;
   /** Where these messages stand now, in one cheap exchange; null for one that is surely gone. */
   stat(refs: Ref[]): Promise<(Placement | null)[]>;
-  /** Never marks as read. A message that cannot be parsed still comes back, with a warning in place of its text. */
-  fetch(refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]>;
+  /**
+   * Never marks as read. A message that cannot be parsed still comes back, with a warning in place of its text.
+   * Once the wave is full, the remaining messages fail with `PUT_OFF`.
+   */
+  fetch(refs: Ref[], depth: Depth, wave?: Wave): Promise<Outcome<Stored>[]>;
   /** The whole message, or a failure: never a message with parts missing. */
   raw(ref: Ref): Promise<Buffer>;
   /** What happened in a `store` mailbox since the cursor. Without a usable cursor, the whole mailbox. */

@@ -1,6 +1,7 @@
+import { LIMITS, MIB } from "../limits.ts";
 import { cleanText, withoutInvisibleText } from "./characters.ts";
 import { declaredCharset, decodeText } from "./charset.ts";
-import { htmlToText, MAX_HTML_LENGTH } from "./html-text.ts";
+import { htmlToText } from "./html-text.ts";
 import { isHtml, type Part, type Passage } from "./layout.ts";
 import { decodeTransfer } from "./transfer.ts";
 
@@ -12,6 +13,7 @@ const POINTS_TO_HTML =
   /html[- ](e-?mail|mail|message|format|version|capable|compatible)|(in|support|display|view|read|enable)s? html|\b(view|read|see|open)\b.{0,40}\b(online|browser|web)|web version|im browser|navigateur|navegador/i;
 
 const HIDDEN_TEXT_WARNING = "Text hidden from a human reader was left out.";
+const TOO_LONG_WARNING = `The text is over the limit of ${LIMITS.textBytes / MIB} MiB: this is its start.`;
 
 /** The parts whose bytes `readBody` may look at. */
 export function partsToRead(passages: Passage[]): Part[] {
@@ -36,7 +38,16 @@ interface Reading {
 
 /** The readable text of a message. With `cut`, a body may stop anywhere. */
 export function readBody(passages: Passage[], bodies: Map<string, Buffer>, cut: boolean): Omit<Reading, "bytes"> {
-  const read = (parts: Part[]) => join(parts.map((part) => readPart(part, bodies.get(part.path), cut)));
+  let room: number = LIMITS.textBytes;
+  const readSome = (part: Part): Reading => {
+    const body = bodies.get(part.path);
+    const some = body?.subarray(0, room);
+    room -= some?.length ?? 0;
+    if (some?.length === body?.length) return readPart(part, body, cut);
+    const start = readPart(part, some, true);
+    return { ...start, warnings: [...start.warnings, TOO_LONG_WARNING] };
+  };
+  const read = (parts: Part[]) => join(parts.map(readSome));
   const { text, warnings } = join(
     passages.map(({ parts, html }) => {
       const plain = read(parts);
@@ -73,21 +84,18 @@ function readPart(part: Part, body: Buffer | undefined, cut: boolean): Reading {
   const decoded = decodeTransfer(body, part.encoding);
   const halfEscape = cut && part.encoding.toLowerCase() === "quoted-printable" && body.at(-2) === 0x3d;
   const bytes = decoded.length;
-  const overlong = isHtml(part) && bytes > MAX_HTML_LENGTH;
-  const end = overlong ? MAX_HTML_LENGTH : halfEscape ? -2 : bytes;
-  const text = charactersOf(part, decoded.subarray(0, end), cut || overlong);
-  if (isHtml(part)) return { ...readHtml(cut ? text.replace(/<\/?$/, "") : text, overlong), bytes };
+  const text = charactersOf(part, decoded.subarray(0, halfEscape ? -2 : bytes), cut);
+  if (isHtml(part)) return { ...readHtml(cut ? text.replace(/<\/?$/, "") : text), bytes };
   if (/^text\/(enriched|richtext)$/.test(part.type)) return { text: withoutEnrichment(text), bytes, warnings: [] };
   const { format, delsp } = part.parameters;
   const flowed = format?.toLowerCase() === "flowed";
   return { text: flowed ? unflow(text, delsp?.toLowerCase() === "yes") : text, bytes, warnings: [] };
 }
 
-export function readHtml(html: string, overlong = false): { text: string; warnings: string[] } {
+export function readHtml(html: string): { text: string; warnings: string[] } {
   const { text, hidden, cut } = htmlToText(html);
   const warnings = hidden ? [HIDDEN_TEXT_WARNING] : [];
-  if (cut || overlong)
-    warnings.push("The HTML is too long or too deeply nested to read whole: this is the text of its start.");
+  if (cut) warnings.push("The HTML is too long or too deeply nested to read whole: this is the text of its start.");
   return { text, warnings };
 }
 

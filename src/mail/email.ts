@@ -1,3 +1,4 @@
+import { clip } from "./characters.ts";
 import type { Message } from "./message.ts";
 
 export const SEEN = "\\Seen";
@@ -65,4 +66,11 @@ export function hasFlag(flags: readonly string[], flag: string): boolean {
 
 export function sameRef(a: Ref, b: Ref): boolean {
   return a.mailbox === b.mailbox && a.key === b.key;
+}
+
+/** With no more than this much of its text. It is copied, since a slice would keep the whole in memory. */
+export function withTextCut<T extends Stored>(stored: T, length: number): T {
+  const { message } = stored;
+  if (message.text.length <= length) return stored;
+  return { ...stored, message: { ...message, text: structuredClone(clip(message.text, length)), extent: "start" } };
 }

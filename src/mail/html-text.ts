@@ -5,7 +5,7 @@ import { readSheet, type Sheet, styleOf } from "./html/styles.ts";
 import { type Attributes, type Visitor, walk } from "./html/walk.ts";
 import { Writer } from "./html/writer.ts";
 
-export const MAX_HTML_LENGTH = 16 * MIB;
+const MAX_HTML_LENGTH = 16 * MIB;
 /** Elements whose content is not part of the page, so leaving it out hides nothing. */
 const NOT_CONTENT = /^(script|style|title|template|xml|iframe|noembed|noframes)$/;
 const PARAGRAPH = /^(p|h[1-6]|pre|hr|dl|figure)$/;

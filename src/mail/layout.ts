@@ -38,13 +38,11 @@ const RENDERING = /^text\/(x-amp-html|(x-)?watch-html)$/;
 
 export const isHtml = (part: Part) => part.type === "text/html";
 
+export const TOO_DEEP = `The message nests its parts deeper than the limit of ${LIMITS.mimeDepth} levels`;
+export const tooDeep = () => new Failure("limit_exceeded", TOO_DEEP, "Open it in a mail program");
+
 export function assertDepth(depth: number): void {
-  if (depth <= LIMITS.mimeDepth) return;
-  throw new Failure(
-    "limit_exceeded",
-    `The message nests its parts deeper than the limit of ${LIMITS.mimeDepth} levels`,
-    "Open it in a mail program",
-  );
+  if (depth > LIMITS.mimeDepth) throw tooDeep();
 }
 
 /** Sorts a message's parts into body and files by structure alone, so that it needs none of their bytes. */

@@ -4,6 +4,7 @@ import { DRAFT, type Email, hasFlag, SEEN } from "../mail/email.ts";
 import type { Mailbox } from "../mail/mailbox.ts";
 import { awaitingLock } from "../store/lock.ts";
 import type { Account, Mailroom } from "./account.ts";
+import type { Call } from "./call.ts";
 import { eraseOwn } from "./changes/erase.ts";
 import { quietly } from "./changes/gate.ts";
 import { fetchEmails, lookUp } from "./find/provider.ts";
@@ -114,8 +115,8 @@ export async function replaceDraft(account: Account, old: Email, message: Outgoi
 }
 
 /** Refuses received mail, which the draft tools would otherwise resend or erase. */
-async function readDraft(room: Mailroom, id: string): Promise<Whole> {
-  const whole = await readWhole(room, id, {});
+async function readDraft(room: Mailroom, id: string, call: Call): Promise<Whole> {
+  const whole = await readWhole(room, id, {}, call);
   const isIn = async (role: string) =>
     whole.email.mailboxes.includes((await findMailbox(whole.account, role))?.name ?? "");
   if (await isIn("@drafts")) return whole;
@@ -131,7 +132,7 @@ const editing = new Map<string, Promise<unknown>>();
 
 /** Reads a draft and works on it. Calls on one draft take turns, or two edits would each leave a version. */
 export async function inTurn<T>(
-  room: Mailroom,
+  { room, call }: { room: Mailroom; call: Call },
   id: string,
   accountName: string | undefined,
   work: (draft: Whole) => Promise<T>,
@@ -139,7 +140,8 @@ export async function inTurn<T>(
   const { emailId } = await resolveId(room, id, { account: accountName, mailbox: "@drafts" });
   // Other processes are kept out by a lock. Drafts share a few of those, since each one is a file.
   const lockName = `draft ${emailId.at(-1)}`;
-  const start = () => awaitingLock(room.config.dataDir, lockName, async () => work(await readDraft(room, emailId)));
+  const start = () =>
+    awaitingLock(room.config.dataDir, lockName, async () => work(await readDraft(room, emailId, call)));
   const turn = (editing.get(emailId) ?? Promise.resolve()).then(start, start);
   const done = () => editing.get(emailId) === turn && editing.delete(emailId);
   editing.set(emailId, turn);

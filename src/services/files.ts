@@ -6,6 +6,8 @@ import { fileURLToPath } from "node:url";
 import type { Config } from "../accounts/config.ts";
 import { codeOf, Failure, messageOf } from "../failure.ts";
 import type { Attachment } from "../mail/message.ts";
+import type { Call } from "./call.ts";
+import { hold } from "./memory.ts";
 import { assertFilesFit } from "./outgoing.ts";
 
 function absolute(typed: string, base: string): string {
@@ -67,14 +69,13 @@ async function findFile(config: Config, typed: string) {
 }
 
 /** Checks every path and the total size before it reads any. */
-export async function loadAttachments(config: Config, paths: string[] = []): Promise<Attachment[]> {
+export async function loadAttachments(config: Config, call: Call, paths: string[] = []): Promise<Attachment[]> {
   if (paths.length === 0) return [];
   assertFilesFit(paths.length, 0);
   const files = await Promise.all(paths.map((path) => findFile(config, path)));
-  assertFilesFit(
-    files.length,
-    files.reduce((sum, { size }) => sum + size, 0),
-  );
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  assertFilesFit(files.length, bytes);
+  await hold(call, bytes);
   const { detectMimeType } = await import("nodemailer/lib/mime-funcs");
   return Promise.all(
     files.map(async ({ name, path }) => {

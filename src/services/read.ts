@@ -1,4 +1,5 @@
 import type { Depth, Outcome } from "../backends/backend.ts";
+import { isPutOff, type Wave } from "../backends/waves.ts";
 import { Failure, isFailure, toFailure } from "../failure.ts";
 import { DRAFT, type Email, hasFlag, type Placement, type Ref, sameRef } from "../mail/email.ts";
 import type { IdRecord } from "../store/state/ids.ts";
@@ -55,8 +56,8 @@ async function following<T>(account: Account, emailIds: string[], attempt: Attem
   return emailIds.map((id) => outcomes.get(id) ?? { ok: false, failure: noSuchMessage(id) });
 }
 
-async function fromProvider(account: Account, records: IdRecord[], depth: Depth) {
-  const fetched = await account.reader.fetch(records.map(refOf), depth);
+async function fromProvider(account: Account, records: IdRecord[], depth: Depth, wave?: Wave) {
+  const fetched = await account.reader.fetch(records.map(refOf), depth, wave);
   const stored = fetched.flatMap((outcome) => (outcome.ok ? [outcome.value] : []));
   const emails = await identify(account.state, account.key, account.reader, stored);
   const byId = new Map(emails.map((email) => [email.emailId, email]));
@@ -69,7 +70,7 @@ async function fromProvider(account: Account, records: IdRecord[], depth: Depth)
 }
 
 /** The index supplies the text, and one exchange with the provider proves the message is still there. */
-async function fromIndexOrProvider(account: Account, records: IdRecord[], depth: Depth) {
+async function fromIndexOrProvider(account: Account, records: IdRecord[], depth: Depth, wave?: Wave) {
   const indexed = new Map(
     (account.index === "off" ? [] : account.mailIndex.get(records.map(({ emailId }) => emailId))).map((e) => [
       e.emailId,
@@ -87,7 +88,7 @@ async function fromIndexOrProvider(account: Account, records: IdRecord[], depth:
   const unknown = records.filter(({ emailId }) => !knownIds.has(emailId));
   const [placements, fetched] = await Promise.all([
     known.length > 0 ? account.reader.stat(known.map(({ ref }) => ref)) : [],
-    unknown.length > 0 ? fromProvider(account, unknown, depth) : [],
+    unknown.length > 0 ? fromProvider(account, unknown, depth, wave) : [],
   ]);
   const outcomes = new Map<string, Outcome<Email> | undefined>();
   known.forEach((email, i) => {
@@ -102,10 +103,16 @@ async function fromIndexOrProvider(account: Account, records: IdRecord[], depth:
   return records.map(({ emailId }) => outcomes.get(emailId));
 }
 
-export async function readEmails(account: Account, emailIds: string[], depth: Depth): Promise<Outcome<Email>[]> {
+export async function readEmails(
+  account: Account,
+  emailIds: string[],
+  depth: Depth,
+  wave?: Wave,
+): Promise<Outcome<Email>[]> {
   const visible = await visibilityOf(account);
-  const outcomes = await following(account, emailIds, (records) => fromIndexOrProvider(account, records, depth));
+  const outcomes = await following(account, emailIds, (records) => fromIndexOrProvider(account, records, depth, wave));
   return outcomes.map((outcome, i) => {
+    if (isPutOff(outcome)) return outcome;
     // Headers are read first wherever mail can be hidden; a message whose sender cannot be told counts as hidden.
     const unknown = hidesMail(account) && depth === "headers";
     const hidden = outcome.ok ? !visible(outcome.value) : unknown && !isOutage(outcome.failure);

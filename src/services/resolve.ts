@@ -8,8 +8,10 @@ import { parseMessage } from "../mail/parse.ts";
 import { looksLikeEmailId } from "../store/state/random-id.ts";
 import { type Account, accountsNamed, accountWithKey, chooseOne, type Mailroom } from "./account.ts";
 import { byMessageId, type Target, type Where } from "./by-message-id.ts";
+import type { Call } from "./call.ts";
 import { fetchEmails } from "./find/provider.ts";
 import { mailboxNamed } from "./mailboxes.ts";
+import { hold } from "./memory.ts";
 import { noSuchMessage, readEmails, unwrap } from "./read.ts";
 import { hidesMail } from "./visibility.ts";
 
@@ -116,9 +118,11 @@ export interface Whole {
   message: WholeMessage;
 }
 
-export async function readWhole(room: Mailroom, id: string, where: Where): Promise<Whole> {
+/** Waits for room in memory, unless it is part of a send that is already under way, and so has no call. */
+export async function readWhole(room: Mailroom, id: string, where: Where, call: Call | null): Promise<Whole> {
   const { account, email } = await readOne(room, id, where, "headers");
   assertReadableSize(email.size);
+  if (call) await hold(call, email.size);
   const raw = await account.reader.raw(email.ref);
   return { account, email, raw, message: await parseMessage(raw) };
 }

@@ -1,5 +1,9 @@
+import type { Outcome } from "../backends/backend.ts";
+import { ok } from "../backends/outcome.ts";
+import { inWaves } from "../backends/waves.ts";
 import { batches } from "../batches.ts";
-import { dateOf, type Email } from "../mail/email.ts";
+import { LIMITS } from "../limits.ts";
+import { dateOf, type Email, withTextCut } from "../mail/email.ts";
 import { or, type Query } from "../mail/query/query.ts";
 import { threadLinks } from "../mail/thread-id.ts";
 import type { Account } from "./account.ts";
@@ -22,7 +26,7 @@ async function fromIndex(account: Account, emailId: string): Promise<Email[] | u
 
 /** Follows Message-IDs outwards until no new one turns up, since some programs name only the parent. */
 async function byFollowingLinks(account: Account, emailId: string): Promise<{ emails: Email[]; gaps: string[] }> {
-  const anchor = unwrap((await readEmails(account, [emailId], "text"))[0]);
+  const anchor = withTextCut(unwrap((await readEmails(account, [emailId], "text"))[0]), LIMITS.skimLength);
   const mailboxes = storesIn(await mailboxesOf(account));
   const found = new Map([[anchor.emailId, anchor]]);
   const asked = new Set<string>();
@@ -63,10 +67,13 @@ export async function readThread(account: Account, emailId: string): Promise<{ e
   const { emails, gaps } = indexed
     ? { emails: indexed, gaps: [] as string[] }
     : await byFollowingLinks(account, emailId);
-  const bare = emails.filter(({ message }) => message.extent !== "whole").map((email) => email.emailId);
-  const read = new Map(
-    (bare.length > 0 ? await readEmails(account, bare, "text") : []).map((outcome, i) => [bare[i], outcome]),
-  );
+  const bare = emails
+    .filter(({ message }) => message.extent !== "whole" && message.text.length < LIMITS.skimLength)
+    .map((email) => email.emailId);
+  const read = new Map<string, Outcome<Email> | undefined>();
+  for await (const [id, outcome] of inWaves(bare, (some, wave) => readEmails(account, some, "text", wave))) {
+    read.set(id, outcome?.ok ? ok(withTextCut(outcome.value, LIMITS.skimLength)) : outcome);
+  }
   const unique = new Map<string, Email>();
   for (const listed of emails) {
     const outcome = read.get(listed.emailId);

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Depth, Outcome } from "../backends/backend.ts";
+import { isPutOff, Wave } from "../backends/waves.ts";
 import { batches } from "../batches.ts";
 import { Failure, isFailure, toFailure } from "../failure.ts";
 import { MIB } from "../limits.ts";
@@ -44,9 +45,9 @@ export function budgetFailure(job: Job): Failure | null {
 }
 
 /** A message can break the exchange that it is in. While the provider still answers, halving the batch finds it. */
-async function fetchApart(job: Job, refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]> {
+async function fetchApart(job: Job, refs: Ref[], depth: Depth, wave: Wave): Promise<Outcome<Stored>[]> {
   try {
-    const outcomes = await job.backend.fetch(refs, depth);
+    const outcomes = await job.backend.fetch(refs, depth, wave);
     for (const each of outcomes) {
       if (each.ok) continue;
       if (stopsAccount(each.failure) || isFailure(each.failure, "connection_failed", "timeout")) throw each.failure;
@@ -59,7 +60,7 @@ async function fetchApart(job: Job, refs: Ref[], depth: Depth): Promise<Outcome<
     if (refs.length === 1) return [{ ok: false, failure: toFailure(error) }];
     const outcomes = [];
     for (const half of batches(refs, Math.ceil(refs.length / 2)))
-      outcomes.push(...(await fetchApart(job, half, depth)));
+      outcomes.push(...(await fetchApart(job, half, depth, wave)));
     return outcomes;
   }
 }
@@ -69,12 +70,13 @@ async function fetchBatch(job: Job, ledger: Ledger, keys: string[]): Promise<Bat
   const batch: Batch = { clock, depth: level === "full" ? "text" : "headers", stored: [], gone: [], unreadable: [] };
   const attempt = async (some: string[], depth: Depth) => {
     const refs = some.map((key) => ({ mailbox: ledger.name, key }));
-    const outcomes = refs.length > 0 ? await fetchApart(job, refs, depth) : [];
+    const outcomes = refs.length > 0 ? await fetchApart(job, refs, depth, new Wave()) : [];
     return some.filter((key, i) => {
       const outcome = outcomes[i];
       if (outcome?.ok && outcome.value.ref.mailbox === ledger.name) batch.stored.push(outcome.value);
       else if (outcome?.ok || outcome?.failure.code === "not_found") batch.gone.push(key);
-      else return true;
+      // What was put off stays in the queue.
+      else return !isPutOff(outcome);
       return false;
     });
   };

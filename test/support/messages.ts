@@ -10,8 +10,7 @@ const base64 = (content: Buffer | string) => Buffer.from(content).toString("base
 const leaf = (type: string, content: Buffer | string, extra = "") =>
   `Content-Type: ${type}\r\n${extra}Content-Transfer-Encoding: base64\r\n\r\n${base64(content)}\r\n`;
 
-function multipart(subtype: string, parts: string[]): string {
-  const boundary = `boundary-of-${subtype}`;
+function multipart(subtype: string, parts: string[], boundary = `boundary-of-${subtype}`): string {
   const body = parts.map((part) => `--${boundary}\r\n${part}`).join("");
   return `Content-Type: multipart/${subtype}; boundary="${boundary}"\r\n\r\n${body}--${boundary}--\r\n`;
 }
@@ -53,6 +52,13 @@ export function message({
   );
   const head = Object.entries(all).flatMap(([name, value]) => (value ? [`${name}: ${value}\r\n`] : []));
   return Buffer.from(head.join("") + (attached.length > 0 ? multipart("mixed", [body, ...attached]) : body));
+}
+
+/** Its text lies inside this many multiparts. */
+export function nestedMessage(levels: number): Buffer {
+  let body = leaf("text/plain", "At the bottom.");
+  for (let level = 1; level <= levels; level++) body = multipart("mixed", [body], `level-${level}-`);
+  return Buffer.from(`From: ada@example.com\r\nSubject: ${levels} levels\r\nMIME-Version: 1.0\r\n${body}`);
 }
 
 /** Reads raw mail as a recipient's program would. */

@@ -34,11 +34,11 @@ export const createDraft = defineAction({
   }),
   output: draftResult,
   example: { to: ["maria@example.com"], subject: "Lunch", body: "Are you free on Friday?" },
-  async run(args, { room }) {
+  async run(args, { room, call }) {
     const { subject, cc, bcc, reply_to, reply_to_message_id } = args;
     const to = args.to?.length ? args.to : undefined;
     const visible = args.visible ?? visibleByDefault();
-    const attachments = await loadAttachments(room.config, args.attachments);
+    const attachments = await loadAttachments(room.config, call, args.attachments);
     const originalId = reply_to?.id ?? reply_to_message_id;
     if (reply_to && reply_to_message_id && reply_to.id !== reply_to_message_id) {
       throw new Failure("invalid_argument", "Both reply_to and reply_to_message_id were given", "Pass one of them");

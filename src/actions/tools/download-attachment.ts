@@ -13,9 +13,9 @@ export const downloadAttachment = defineAction({
   input: z.object({ ...attachmentArguments, save_path: optional.describe("File or folder") }),
   output: z.object({ email_id: text, attachment_name: text, mime_type: text, size: count, saved_path: text }),
   example: { email_id: "m4k2x9c7q1vb", attachment_name: "invoice.pdf" },
-  async run(args, { room }) {
+  async run(args, { room, call }) {
     assertEnabled(room.config.allowDownloads, "allow_downloads");
-    const { emailId, attachment } = await attachmentNamed(room, args);
+    const { emailId, attachment } = await attachmentNamed({ room, call }, args);
     const path = await saveAttachment(room.config, attachment, args.save_path);
     return {
       email_id: emailId,

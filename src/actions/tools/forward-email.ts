@@ -33,11 +33,16 @@ export const forwardEmail = defineAction({
   async run(args, context) {
     const { room } = context;
     // First, so that a forward never leaves without its content.
-    const source = await readWhole(room, args.email_id, {
-      account: args.account_name,
-      mailbox: args.source_mailbox,
-      anyAccount: true,
-    });
+    const source = await readWhole(
+      room,
+      args.email_id,
+      {
+        account: args.account_name,
+        mailbox: args.source_mailbox,
+        anyAccount: true,
+      },
+      context.call,
+    );
     const account = await writingAccount(room, args.account_name, source.account);
     const draft = composeForward(
       authorOf(account, args.from),

@@ -30,9 +30,9 @@ export const getAttachmentContent = defineAction({
     warnings,
   }),
   example: { email_id: "m4k2x9c7q1vb", attachment_name: "invoice.pdf" },
-  async run(args, { room }) {
+  async run(args, { room, call }) {
     assertEnabled(room.config.allowAttachmentContent, "allow_attachment_content");
-    const { emailId, attachment } = await attachmentNamed(room, args);
+    const { emailId, attachment } = await attachmentNamed({ room, call }, args);
     const { readAttachment } = await import("../../documents/read.ts");
     const read = await readAttachment(attachment);
     const facts = {

@@ -1,15 +1,19 @@
 import { z } from "zod";
 import type { Outcome } from "../../backends/backend.ts";
+import { inWaves, type Wave } from "../../backends/waves.ts";
 import { batches, groupBy } from "../../batches.ts";
 import { Failure, toFailure } from "../../failure.ts";
 import { assertReadableSize, LIMITS } from "../../limits.ts";
 import { formatAddress } from "../../mail/address.ts";
 import { type Email, SEEN } from "../../mail/email.ts";
-import { parseMessage } from "../../mail/parse.ts";
+import { TOO_DEEP, tooDeep } from "../../mail/layout.ts";
+import { parseHeaders } from "../../mail/parse.ts";
+import { splitMessage } from "../../mail/split.ts";
 import type { Account } from "../../services/account.ts";
 import { type Call, stopIfCancelled } from "../../services/call.ts";
 import { flagging } from "../../services/changes/flags.ts";
 import { change } from "../../services/changes/gate.ts";
+import { wholeMail } from "../../services/memory.ts";
 import { isOutage, readEmails, unwrap } from "../../services/read.ts";
 import { resolveIds } from "../../services/resolve.ts";
 import { spill } from "../../services/spill.ts";
@@ -44,10 +48,18 @@ type Content = z.output<typeof content>;
 
 const BATCH = 100;
 
+const headersOf = (account: Account, { ref, size }: Email) =>
+  wholeMail.during(size, async () => {
+    const { header } = await splitMessage(await account.reader.raw(ref));
+    return (await parseHeaders(header)).headers;
+  });
+
 async function contentOf(account: Account, email: Email, args: z.output<typeof input>): Promise<Content> {
   const { message } = email;
   assertReadableSize(email.size);
-  return {
+  if (message.warnings.some((warning) => warning.includes(TOO_DEEP))) throw tooDeep();
+  // A copy, since a slice of the text would keep all of it in memory.
+  return structuredClone({
     ...summaryOf(account, email),
     body: windowOf(message.text, args.body_offset, args.max_body_length).text,
     cc: message.cc.map(formatAddress),
@@ -62,8 +74,8 @@ async function contentOf(account: Account, email: Email, args: z.output<typeof i
       size,
       inline,
     })),
-    headers: args.include_headers ? (await parseMessage(await account.reader.raw(email.ref))).headers : undefined,
-  };
+    headers: args.include_headers ? await headersOf(account, email) : undefined,
+  });
 }
 
 async function markAsRead(account: Account, emails: Content[], call: Call): Promise<string[]> {
@@ -111,14 +123,16 @@ export const getEmailsContent = defineAction({
     const notes: string[] = [];
     for (const [account, some] of groupBy(targets, (target) => target.account)) {
       const got: Content[] = [];
-      for (const batch of batches([...new Set(some.map(({ emailId }) => emailId))], BATCH)) {
+      const ask = (wanted: string[], wave: Wave) => {
         stopIfCancelled(call);
-        const outcomes = await readEmails(account, batch, "text").catch((error) =>
-          batch.map((): Outcome<Email> => ({ ok: false, failure: toFailure(error) })),
+        return readEmails(account, wanted, "text", wave).catch((error) =>
+          wanted.map((): Outcome<Email> => ({ ok: false, failure: toFailure(error) })),
         );
-        for (const [i, emailId] of batch.entries()) {
+      };
+      for (const batch of batches([...new Set(some.map(({ emailId }) => emailId))], BATCH)) {
+        for await (const [emailId, outcome] of inWaves(batch, ask)) {
           try {
-            const email = unwrap(outcomes[i]);
+            const email = unwrap(outcome);
             const item = await contentOf(account, email, args);
             notes.push(...email.message.warnings.map((warning) => `${emailId}: ${warning}`));
             read.set(emailId, item);
@@ -155,8 +169,8 @@ export const getEmailsContent = defineAction({
     };
     const json = JSON.stringify(result);
     // A response carries the result twice: as structure, and as a JSON string.
-    if (Buffer.byteLength(json) + Buffer.byteLength(JSON.stringify(json)) + 200 <= room.config.maxResultBytes)
-      return result;
+    const left = room.config.maxResultBytes - Buffer.byteLength(json) - 200;
+    if (left > 0 && Buffer.byteLength(JSON.stringify(json)) <= left) return result;
     const file = await spill(room.config.dataDir, json);
     return {
       ...result,

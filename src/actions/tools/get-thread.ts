@@ -78,7 +78,8 @@ export const getThread = defineAction({
         draft: hasFlag(email.flags, DRAFT) || undefined,
       }));
       const remarks = [...head.warnings, ...email.message.warnings.map((warning) => `${email.emailId}: ${warning}`)];
-      if (body.next !== null) remarks.push(`${email.emailId} is cut short; get_emails_content has all of it.`);
+      if (body.next !== null || email.message.extent === "start")
+        remarks.push(`${email.emailId} is cut short; get_emails_content has all of it.`);
       bytes += bytesOf([items, remarks]);
       if (bytes > PAGE_BUDGET && emails.length > 0) break;
       emails.push(...items);

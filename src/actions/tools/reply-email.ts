@@ -61,7 +61,7 @@ export const replyEmail = defineAction({
         replyAll: args.reply_all,
         cc: args.cc,
         bcc: args.bcc,
-        attachments: await loadAttachments(room.config, args.attachments),
+        attachments: await loadAttachments(room.config, context.call, args.attachments),
       },
     );
     const report = <T extends { warnings: string[] }>(outcome: T, sent: boolean | undefined) => ({
@@ -80,8 +80,9 @@ export const replyEmail = defineAction({
         account,
         draft,
         `Repeat with confirm=true to ${args.save_as_draft ? "save" : "send"} it.`,
+        !args.save_as_draft,
       );
-      return report(args.save_as_draft ? { ...shown, warnings: [] } : shown, false);
+      return report(shown, false);
     }
     const message = await seal(draft, { repliesTo });
     if (args.save_as_draft) return report(reportSaved(draft, await saveDraft(account, message)), false);

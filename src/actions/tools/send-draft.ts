@@ -20,7 +20,7 @@ export const sendDraft = defineAction({
   output: sendResult,
   example: { draft_id: "m4k2x9c7q1vb" },
   run: (args, context) =>
-    inTurn(context.room, args.draft_id, args.account, async ({ account, email, message, raw }) => {
+    inTurn(context, args.draft_id, args.account, async ({ account, email, message, raw }) => {
       const author = authorOf(account, undefined);
       // Its own Message-ID would make Gmail take the sent message for the draft, which is about to be removed.
       const { messageId, date } = composeNew(author, {});

@@ -13,7 +13,7 @@ export const sendEmail = defineAction({
   output: sendResult,
   example: { recipients: ["maria@example.com"], subject: "Lunch", body: "Are you free on Friday?", preview: true },
   async run(args, context) {
-    const { account, draft } = await composeMessage(context.room, args);
+    const { account, draft } = await composeMessage(context, args);
     if (args.preview) return reportPreview(account, draft, "Repeat without preview to send it.");
     return sendAndReport(context, account, await seal(draft), args.send_again);
   },

@@ -27,7 +27,7 @@ export const updateDraft = defineAction({
   }),
   output: draftResult,
   example: { draft_id: "m4k2x9c7q1vb", body: "Friday works better." },
-  async run({ draft_id, account: accountName, ...edits }, { room }) {
+  async run({ draft_id, account: accountName, ...edits }, { room, call }) {
     if (Object.keys(edits).length === 0) {
       throw new Failure(
         "invalid_argument",
@@ -35,8 +35,8 @@ export const updateDraft = defineAction({
         "Pass any of body, to, cc, bcc, subject, attachments and from",
       );
     }
-    const attachments = edits.attachments && (await loadAttachments(room.config, edits.attachments));
-    return inTurn(room, draft_id, accountName, async ({ account, email, message }) => {
+    return inTurn({ room, call }, draft_id, accountName, async ({ account, email, message }) => {
+      const attachments = edits.attachments && (await loadAttachments(room.config, call, edits.attachments));
       const author = authorOf(account, edits.from);
       const { to, cc, bcc, subject, body: text } = edits;
       const from = edits.from ? author.from : undefined;

@@ -1,6 +1,7 @@
 import { Failure } from "../../failure.ts";
 import type { Backend } from "../backend.ts";
 import { attempt, gone, notFound } from "../outcome.ts";
+import { readInto } from "../waves.ts";
 import { Changes } from "./changes.ts";
 import { saveDraft } from "./drafts.ts";
 import { find } from "./find.ts";
@@ -24,12 +25,14 @@ export function createAppleBackend(store: Store, scripting: Scripting): Backend 
       return row?.box.folder === store.folder ? row.ref : null;
     },
     stat: async (refs) => store.at(refs).map((row) => (row ? placementOf(row) : null)),
-    async fetch(refs, depth) {
+    async fetch(refs, depth, wave) {
       const rows = store.at(refs);
       const outcomes = [];
       for (const [i, ref] of refs.entries()) {
         const row = rows[i];
-        outcomes.push(row ? await attempt(() => readStored(store, row, depth)) : gone(ref));
+        outcomes.push(
+          row ? await attempt(() => readInto(wave, depth, () => readStored(store, row, depth))) : gone(ref),
+        );
       }
       return outcomes;
     },

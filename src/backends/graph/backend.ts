@@ -32,7 +32,7 @@ export function createGraphBackend(graph: Graph, roles: RoleOverrides): Backend 
       throw new Failure("unsupported", "Microsoft 365 does not number its messages", "Use an email_id or a Message-ID");
     },
     stat: (refs) => stat(graph, refs),
-    fetch: (refs, depth) => fetchMessages(graph, refs, depth),
+    fetch: (refs, depth, wave) => fetchMessages(graph, refs, depth, wave),
     raw: (ref) => rawMessage(graph, ref),
     changes: (mailbox, cursor) => changes(graph, mailbox, cursor),
     setFlags: (refs, change) => setFlags(graph, refs, change),

@@ -6,7 +6,8 @@ import type { Ref, Stored } from "../../mail/email.ts";
 import type { Message } from "../../mail/message.ts";
 import { parseMessage } from "../../mail/parse.ts";
 import type { Depth, Outcome } from "../backend.ts";
-import { attempt, notFound } from "../outcome.ts";
+import { attempt, failed, notFound } from "../outcome.ts";
+import { PUT_OFF, readInto, type Wave } from "../waves.ts";
 import { type Answer, bodyOf, isMissing } from "./answer.ts";
 import { batch } from "./batch.ts";
 import type { Request } from "./client.ts";
@@ -68,7 +69,8 @@ async function fromMime(mime: Buffer, item: Item, depth: Depth): Promise<Message
   }
 }
 
-async function fetchSome(graph: Graph, refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]> {
+async function fetchSome(graph: Graph, refs: Ref[], depth: Depth, wave?: Wave): Promise<Outcome<Stored>[]> {
+  if (wave?.isFull()) return refs.map(() => failed(PUT_OFF));
   const { client } = graph;
   const found = await lookUp(graph, refs, OUTLINE);
   const items = found.flatMap(([, outcome]) => (outcome.ok ? [outcome.value] : []));
@@ -92,18 +94,18 @@ async function fetchSome(graph: Graph, refs: Ref[], depth: Depth): Promise<Outco
   const outcomes: Outcome<Stored>[] = [];
   for (const [ref, outcome] of found) {
     const read = async (item: Item) => storedOf(item, ref.mailbox, await messageOf(item, ref));
-    outcomes.push(outcome.ok ? await attempt(() => read(outcome.value)) : outcome);
+    outcomes.push(outcome.ok ? await attempt(() => readInto(wave, depth, () => read(outcome.value))) : outcome);
   }
   return outcomes;
 }
 
-export async function fetchMessages(graph: Graph, refs: Ref[], depth: Depth): Promise<Outcome<Stored>[]> {
+export async function fetchMessages(graph: Graph, refs: Ref[], depth: Depth, wave?: Wave): Promise<Outcome<Stored>[]> {
   const outcomes: Outcome<Stored>[] = [];
   for (const some of batches(refs, AT_ONCE)) {
     const last = outcomes.at(-1);
     // Each further group would only sit out the same wait.
     const halted = last && !last.ok && isFailure(last.failure, "timeout", "connection_failed");
-    outcomes.push(...(halted ? some.map(() => last) : await fetchSome(graph, some, depth)));
+    outcomes.push(...(halted ? some.map(() => last) : await fetchSome(graph, some, depth, wave)));
   }
   return outcomes;
 }

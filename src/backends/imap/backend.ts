@@ -56,7 +56,8 @@ export function createImapBackend(server: Server, roles: RoleOverrides): Backend
         () => null,
       ),
 
-    fetch: (refs, depth) => byMailbox<Outcome<Stored>>(refs, (batch) => fetchBatch(account, batch, depth), gone),
+    fetch: (refs, depth, wave) =>
+      byMailbox<Outcome<Stored>>(refs, (batch) => fetchBatch(account, batch, depth, wave), gone),
 
     async raw(ref) {
       const read = (batch: Batch) => account.run(batch.mailbox, (link) => readWhole(link, batch));

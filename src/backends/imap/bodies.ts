@@ -1,5 +1,5 @@
 import { batches, groupBy } from "../../batches.ts";
-import { MIB } from "../../limits.ts";
+import { LIMITS, MIB } from "../../limits.ts";
 import type { Message } from "../../mail/message.ts";
 import { assembleMessage, textParts } from "../../mail/parts.ts";
 import { splitMessage } from "../../mail/split.ts";
@@ -24,11 +24,15 @@ export interface Plan {
   files: ServerPart[];
 }
 
+const levelsOf = ({ children }: ServerPart): number =>
+  children.reduce((most, child) => Math.max(most, levelsOf(child) + 1), 0);
+
 export function planOf(uid: number, root: ServerPart, size: number, depth: Depth): Plan {
   if (depth === "headers") return { uid, root, texts: [], files: [] };
   const leaves = leavesOf(root).filter((part) => part.encodedSize > 0);
-  // A misspelt boundary leaves the server with no parts, where our own splitter finds them.
-  if (!leaves.length && root.children.length && depth === "text" && size < 4 * MIB) {
+  // Our own splitter finds the parts where the server does not: past a misspelt boundary, or past its own depth limit.
+  const unsplit = (!leaves.length && root.children.length > 0) || levelsOf(root) >= LIMITS.mimeDepth - 1;
+  if (unsplit && depth === "text" && size < 4 * MIB) {
     return { uid, root, texts: [{ ...root, path: BODY, encodedSize: size }], files: [] };
   }
   const texts = new Set(textParts(root));
@@ -40,8 +44,11 @@ export const textBytes = ({ texts }: Plan): number => texts.reduce((sum, part) =
 
 /** Messages that need the same items share a command, and all the commands share a round trip. */
 export function commandsFor(session: Session, plans: Plan[], depth: Depth): string[] {
-  const text = ({ path, type }: ServerPart) =>
-    `BODY.PEEK[${path}]${depth === "snippet" ? `<0.${SNIPPET_BYTES[type === "text/html" ? "html" : "plain"]}>` : ""}`;
+  const text = ({ path, type, encodedSize }: ServerPart) => {
+    if (depth === "snippet") return `BODY.PEEK[${path}]<0.${SNIPPET_BYTES[type === "text/html" ? "html" : "plain"]}>`;
+    // One byte more than is read shows the reader that there is more.
+    return `BODY.PEEK[${path}]${encodedSize > LIMITS.textBytes ? `<0.${LIMITS.textBytes + 1}>` : ""}`;
+  };
   const tail = ({ path, encodedSize }: ServerPart) =>
     `BODY.PEEK[${path}]<${Math.max(0, encodedSize - TAIL_BYTES)}.${TAIL_BYTES}>`;
   const wishes = plans.flatMap(({ uid, root, texts, files }) => {

@@ -1,10 +1,11 @@
 import { Failure, toFailure } from "../../failure.ts";
-import { assertReadableSize, MIB } from "../../limits.ts";
+import { assertReadableSize } from "../../limits.ts";
 import type { Stored } from "../../mail/email.ts";
 import type { Message } from "../../mail/message.ts";
 import { ENVELOPE_FIELDS, parseHeaders } from "../../mail/parse.ts";
 import type { Depth, Outcome } from "../backend.ts";
 import { attempt, failed, ok } from "../outcome.ts";
+import { PUT_OFF, type Wave } from "../waves.ts";
 import type { Account, Link } from "./account.ts";
 import { assemble, commandsFor, isComplete, type Plan, planOf, textBytes } from "./bodies.ts";
 import { Dropped, quotable, refused } from "./failures.ts";
@@ -15,8 +16,6 @@ import { answered, isLive, liveRows, placementItems, placementOf, readBatch } fr
 import { structureOf } from "./structure.ts";
 
 const OUTLINE = `INTERNALDATE RFC822.SIZE BODYSTRUCTURE BODY.PEEK[HEADER.FIELDS (${ENVELOPE_FIELDS.join(" ")})]`;
-/** Encoded text held at once. */
-const WAVE_BYTES = 32 * MIB;
 const NO_STRUCTURE = new Failure("unreadable", "The server gave no usable MIME structure", "Open it in a mail program");
 
 type Results = Map<number, Outcome<Stored>>;
@@ -35,23 +34,14 @@ async function withoutText(row: Row, { reason }: Failure): Promise<Message> {
   return { ...envelope, text: "", extent: "whole", attachments: [], warnings: [`The text was not read: ${reason}.`] };
 }
 
-function* waves(outlines: Outline[], depth: Depth): Generator<Outline[]> {
-  let wave: Outline[] = [];
-  let bytes = 0;
-  for (const outline of outlines) {
-    const more = depth === "text" ? textBytes(outline) : 0;
-    if (wave.length && bytes + more > WAVE_BYTES) {
-      yield wave;
-      [wave, bytes] = [[], 0];
-    }
-    wave.push(outline);
-    bytes += more;
-  }
-  if (wave.length) yield wave;
-}
-
 /** Two round trips: structures and headers, then the text parts. `doubtful` is what the server held back, and why. */
-async function fetchOnce(link: Link, batch: Batch, depth: Depth, results: Results): Promise<Map<number, string>> {
+async function fetchOnce(
+  link: Link,
+  batch: Batch,
+  depth: Depth,
+  results: Results,
+  wave?: Wave,
+): Promise<Map<number, string>> {
   const { session } = link;
   const doubtful = new Map<number, string>();
   const ask = async (commands: string[]) => {
@@ -78,6 +68,7 @@ async function fetchOnce(link: Link, batch: Batch, depth: Depth, results: Result
   const identity = session.quirks.gmail ? " X-GM-MSGID" : "";
   const first = await ask(session.fetches(batch.uids, `${placementItems(link)}${identity} ${OUTLINE}`));
   const outlines: Outline[] = [];
+  let planned = 0;
   for (const uid of batch.uids) {
     const row = first.byUid.get(uid);
     if (row && !isLive(row)) continue;
@@ -89,33 +80,38 @@ async function fetchOnce(link: Link, batch: Batch, depth: Depth, results: Result
       const root = structureOf(row.get("BODYSTRUCTURE"));
       if (!root) throw NO_STRUCTURE;
       const plan = planOf(uid, root, numberIn(row, "RFC822.SIZE"), depth);
-      if (depth === "text") assertReadableSize(textBytes(plan));
-      outlines.push({ ...plan, row });
+      const bytes = depth === "text" ? textBytes(plan) : 0;
+      assertReadableSize(bytes);
+      if (wave?.isFull(planned)) results.set(uid, failed(PUT_OFF));
+      else {
+        outlines.push({ ...plan, row });
+        planned += bytes;
+      }
     } catch (error) {
       await finish(uid, row, () => Promise.reject(error));
     }
   }
 
-  for (const wave of waves(outlines, depth)) {
-    const second = await ask(commandsFor(session, wave, depth));
-    for (const outline of wave) {
-      const { uid, row } = outline;
-      const parts = second.byUid.get(uid);
-      if (!isComplete(outline, parts)) doubtful.set(uid, second.refusal ?? "");
-      else await finish(uid, row, () => assemble(outline, bytesIn(row, "HEADER") as Buffer, parts, depth));
-    }
+  const second = await ask(commandsFor(session, outlines, depth));
+  // Only now, since an exchange that drops is repeated.
+  wave?.add(planned);
+  for (const outline of outlines) {
+    const { uid, row } = outline;
+    const parts = second.byUid.get(uid);
+    if (!isComplete(outline, parts)) doubtful.set(uid, second.refusal ?? "");
+    else await finish(uid, row, () => assemble(outline, bytesIn(row, "HEADER") as Buffer, parts, depth));
   }
   return doubtful;
 }
 
 /** A server gives up a whole command, or the connection, at one damaged message. Halving the batch finds it. */
-export async function fetchBatch(account: Account, batch: Batch, depth: Depth): Promise<Results> {
+export async function fetchBatch(account: Account, batch: Batch, depth: Depth, wave?: Wave): Promise<Results> {
   const results: Results = new Map();
 
   async function fetchSome(uids: number[]): Promise<void> {
     const again = await account
       .run(batch.mailbox, async (link) => {
-        const doubtful = await fetchOnce(link, { ...batch, uids }, depth, results);
+        const doubtful = await fetchOnce(link, { ...batch, uids }, depth, results, wave);
         if (!doubtful.size) return [];
         const there = [...(await liveRows(link, { ...batch, uids: [...doubtful.keys()] })).keys()];
         if (uids.length > 1) return there;

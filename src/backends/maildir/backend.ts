@@ -8,6 +8,7 @@ import type { Backend, Outcome } from "../backend.ts";
 import { colorAsKeywords } from "../colors.ts";
 import { attempt, gone } from "../outcome.ts";
 import { assignRoles } from "../roles.ts";
+import { readInto } from "../waves.ts";
 import { changesSince, watchFolder } from "./changes.ts";
 import { onDisk, syncDirectory } from "./disk.ts";
 import { find } from "./find.ts";
@@ -66,11 +67,13 @@ export function createMaildirBackend(root: string, roles: RoleOverrides): Backen
       });
     },
 
-    fetch: (refs, depth) =>
-      eachFile(refs, async (entry, folder, legend) => ({
-        ...folder.placement(entry, legend),
-        ...(await readContent(entry.path, depth)),
-      })),
+    fetch: (refs, depth, wave) =>
+      eachFile(refs, (entry, folder, legend) =>
+        readInto(wave, depth, async () => ({
+          ...folder.placement(entry, legend),
+          ...(await readContent(entry.path, depth)),
+        })),
+      ),
 
     async raw(ref) {
       const [outcome = gone(ref)] = await eachFile([ref], ({ path }) => readRaw(path));

@@ -4,7 +4,10 @@ import { toFailure } from "../../failure.ts";
 import { assertReadableSize, MIB } from "../../limits.ts";
 import type { Stored } from "../../mail/email.ts";
 import type { Message } from "../../mail/message.ts";
-import { parseHeaders, parseMessage } from "../../mail/parse.ts";
+import { parseHeaders } from "../../mail/parse.ts";
+import { assembleMessage } from "../../mail/parts.ts";
+import { splitMessage } from "../../mail/split.ts";
+import { Ration } from "../../ration.ts";
 import type { Depth } from "../backend.ts";
 
 /** What never changes about a message's file. */
@@ -12,6 +15,8 @@ export type Content = Pick<Stored, "received" | "size" | "message">;
 
 /** Small reads are done in place: a trip through the thread pool costs several times the read. */
 const SMALL = 64 * 1024;
+
+const parsing = new Ration();
 
 /** The first bytes of a file, as many as `enough` wants, and its size and time. */
 function readStart(path: string, enough: (start: Buffer) => boolean) {
@@ -71,13 +76,15 @@ export async function readContent(path: string, depth: Depth): Promise<Content> 
   } catch (error) {
     return unreadable(error);
   }
-  const raw = start.length === file.size ? start : await readRaw(path);
-  return parseMessage(raw).then(({ html: _html, headers: _headers, attachments, ...rest }) => {
-    const message: Message = {
-      ...rest,
-      ...(depth === "headers" && { text: "", extent: "none" }),
-      attachments: attachments.map(({ name, mimeType, size, inline }) => ({ name, mimeType, size, inline })),
-    };
-    return { ...file, message };
-  }, unreadable);
+  return parsing.during(file.size, async () => {
+    const raw = start.length === file.size ? start : await readRaw(path);
+    return messageIn(raw, depth).then((message) => ({ ...file, message }), unreadable);
+  });
+}
+
+/** Files are measured but not kept, and text that is not wanted is not decoded. */
+async function messageIn(raw: Buffer, depth: Depth): Promise<Message> {
+  const { header, root, leaves } = await splitMessage(raw);
+  const bodies = new Map([...leaves].map(([path, { body }]) => [path, body]));
+  return assembleMessage(header, root, bodies, depth === "headers" ? "none" : "whole");
 }

@@ -87,8 +87,8 @@ const saveDraft = defineAction({
   title: "Save a draft",
   description: "Like create_draft, with send_email's arguments. Never sends.",
   input: newMessage,
-  async run(args, { room }) {
-    const { account, draft } = await composeMessage(room, args);
+  async run(args, context) {
+    const { account, draft } = await composeMessage(context, args);
     return reportSaved(draft, await save(account, await seal(draft)));
   },
 });
@@ -99,8 +99,8 @@ const saveToMailbox = defineAction({
   title: "Save a message in a mailbox",
   description: "save_draft into any mailbox, with any flags. Never sends.",
   input: newMessage.extend({ mailbox: line.default("Drafts"), flags: words.optional() }),
-  async run(args, { room }) {
-    const { account, draft } = await composeMessage(room, args);
+  async run(args, context) {
+    const { account, draft } = await composeMessage(context, args);
     const flags = args.flags?.map((flag) => (isTag(flag) ? writableKeywordOf(account, flag) : flagNamed(flag))) ?? [
       DRAFT,
       SEEN,

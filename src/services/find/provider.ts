@@ -1,7 +1,10 @@
-import type { Depth, Window } from "../../backends/backend.ts";
+import type { Depth, Outcome, Window } from "../../backends/backend.ts";
+import { ok } from "../../backends/outcome.ts";
+import { inWaves, type Wave } from "../../backends/waves.ts";
 import { batches } from "../../batches.ts";
 import { type Failure, isFailure } from "../../failure.ts";
-import type { Email, Ref, Stored } from "../../mail/email.ts";
+import { LIMITS } from "../../limits.ts";
+import { type Email, type Ref, withTextCut } from "../../mail/email.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
 import { matches } from "../../mail/query/matches.ts";
 import { EVERYTHING, isNothing, mapTerms, NOTHING, needsText, type Query } from "../../mail/query/query.ts";
@@ -22,22 +25,28 @@ const CHECKED_FOR_A_TOTAL = 2_000;
 const CHECKING_TIME_MS = 25_000;
 
 /** Messages that left meanwhile are dropped. Any other failure is thrown, so that it cannot look like "no mail". */
-async function fetchStored(account: Account, refs: Ref[], depth: Depth): Promise<Stored[]> {
-  return (await account.reader.fetch(refs, depth)).flatMap((outcome) => {
-    if (outcome.ok) return [outcome.value];
-    if (outcome.failure.code === "not_found") return [];
-    throw outcome.failure;
-  });
+function storedIn<T>(outcome: Outcome<T> | undefined): T[] {
+  if (outcome?.ok === false && outcome.failure.code !== "not_found") throw outcome.failure;
+  return outcome?.ok ? [outcome.value] : [];
 }
 
+/** Of several messages, very long texts are cut short. */
 export async function fetchEmails(account: Account, refs: Ref[], depth: Depth): Promise<Email[]> {
-  const emails: Email[] = [];
+  const { state, key, reader } = account;
+  const ask = async (some: Ref[], wave: Wave): Promise<Outcome<Email>[]> => {
+    const outcomes = await reader.fetch(some, depth, wave);
+    const stored = outcomes.flatMap((outcome) => (outcome.ok ? [outcome.value] : []));
+    const emails = (await identify(state, key, reader, stored)).values();
+    return outcomes.map((outcome) => (outcome.ok ? ok(emails.next().value as Email) : outcome));
+  };
+  const found = new Map<Ref, Email>();
   for (const batch of batches(refs, BATCH)) {
-    emails.push(
-      ...(await identify(account.state, account.key, account.reader, await fetchStored(account, batch, depth))),
-    );
+    for await (const [ref, outcome] of inWaves(batch, ask)) {
+      for (const email of storedIn(outcome))
+        found.set(ref, refs.length > 1 ? withTextCut(email, LIMITS.skimLength) : email);
+    }
   }
-  return emails;
+  return refs.flatMap((ref) => found.get(ref) ?? []);
 }
 
 /** Without labels, being in one mailbox rules out all others, and the provider need not hear of them. */
@@ -61,6 +70,7 @@ export async function askProvider(account: Account, mailbox: Mailbox, asked: Que
   const end = window.offset + window.limit;
   const deadline = Date.now() + CHECKING_TIME_MS;
   const enough = account.reader.capabilities.local ? Number.POSITIVE_INFINITY : CHECKED_FOR_A_TOTAL;
+  const depth = needsText(query) ? "text" : "headers";
   const refs: Ref[] = [];
   let checked = 0;
   for (const batch of batches(found.refs, BATCH)) {
@@ -70,8 +80,11 @@ export async function askProvider(account: Account, mailbox: Mailbox, asked: Que
       );
       break;
     }
-    const fetched = await fetchStored(account, batch, needsText(query) ? "text" : "headers");
-    refs.push(...fetched.filter((stored) => matches(query, stored)).map(({ ref }) => ref));
+    const hits = new Map<Ref, Ref>();
+    for await (const [ref, outcome] of inWaves(batch, (some, wave) => account.reader.fetch(some, depth, wave))) {
+      for (const stored of storedIn(outcome)) if (matches(query, stored)) hits.set(ref, stored.ref);
+    }
+    refs.push(...batch.flatMap((ref) => hits.get(ref) ?? []));
     checked += batch.length;
   }
   return { refs: refs.slice(window.offset, end), total: refs.length, gaps };

@@ -44,7 +44,7 @@ async function removeDraft(
 ): Promise<string[]> {
   if (delivery.status !== "sent") return ["The draft was kept, since not every recipient got it."];
   try {
-    const { account, email, message } = await readWhole(room, draft.emailId, {});
+    const { account, email, message } = await readWhole(room, draft.emailId, {}, null);
     if (versionOf(message) !== draft.version)
       return ["The draft was kept, since it has been changed after this version of it."];
     const failure = await eraseOwn(account, email);

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../limits.ts";
 import type { Email, Placement } from "../../mail/email.ts";
 import type { Message } from "../../mail/message.ts";
 import type { Database } from "../sqlite.ts";
@@ -31,13 +32,14 @@ const select = (text: string) => `
   CROSS JOIN details d ON d.id = p.id
   LEFT JOIN texts t ON t.id = p.id`;
 
-/** The messages with these row ids, in that order, without those that have left. */
+/** The messages with these row ids, in that order, without those that have left. A very long text is never whole. */
 export function readEmails(db: Database, ids: number[], text: "start" | "whole"): Email[] {
-  const sql = select(text === "whole" ? "t.text" : `substr(t.text, 1, ${START})`);
+  const length = text === "whole" ? LIMITS.skimLength : START;
+  const sql = select(`substr(t.text, 1, ${length})`);
   return db.all<Row>(sql, JSON.stringify(ids)).map((row) => {
     const state: Omit<Placement, "ref"> = JSON.parse(row.state);
     const details: Pick<Email, "identity" | "received" | "message"> = JSON.parse(row.data);
-    const cut = text === "start" && (row.text?.length ?? 0) >= START;
+    const cut = (row.text?.length ?? 0) >= length;
     return {
       ...state,
       ...details,

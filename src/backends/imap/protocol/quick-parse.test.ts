@@ -31,7 +31,7 @@ test("it reads what imapflow's parser reads", async () => {
   );
 });
 
-test.each(["(UID 1", "(UID 1))", '(A "open)', "(FLAGS (größe))", "(A {3}\r\n)", `${"(".repeat(60)}${")".repeat(60)}`])(
+test.each(["(UID 1", "(UID 1))", '(A "open)', "(FLAGS (größe))", "(A {3}\r\n)"])(
   "it leaves %j to the full parser",
   (text) => expect(quickParse(text, [])).toBeNull(),
 );

@@ -3,11 +3,11 @@ import type { ImapAttribute, ImapAttributeList } from "imapflow/lib/handler/type
 const TOKEN =
   / ?(?:([()])|"((?:[^"\\]|\\["\\])*)"|\{\d+\}\r\n|([\w$\\.-]+)(?:\[([\w.]*)[^[\]{]*\](?:<\d+>)?)?(?=[ )]))/y;
 const SECTIONED = /^(BODY|BINARY\.SIZE)$/i;
-const DEEPEST = 50;
 const LONGEST = 100_000;
 
 /**
  * A shortcut for the ordinary FETCH response, of which a first sync reads two for each message.
+ * It alone reads deeply nested structures.
  * It gives what imapflow's parser would, but of a section only the first word; null for anything unusual.
  */
 export function quickParse(text: string, literals: Buffer[]): ImapAttributeList | null {
@@ -21,7 +21,7 @@ export function quickParse(text: string, literals: Buffer[]): ImapAttributeList 
     if (!token) return null;
     const [, bracket, quoted, atom, section] = token;
     if (bracket === "(") {
-      if (open.push(list) > DEEPEST) return null;
+      open.push(list);
       const inner: ImapAttribute[] = [];
       list.push(inner);
       list = inner;
