@@ -5,11 +5,14 @@ import { archive } from "./archive.ts";
 import { background } from "./background.ts";
 import { calls } from "./calls.ts";
 import { firstSync } from "./first-sync.ts";
+import { load } from "./load/load.ts";
 import type { Figure } from "./measure.ts";
 import { indexWithNotmuch, type Notmuch } from "./notmuch.ts";
-import { publish, table } from "./report.ts";
+import { corpus } from "./real-mail.ts";
+import { markdown, publish, replaceTable, table } from "./report.ts";
 import { openStage, type Stage } from "./stage.ts";
 import { startup } from "./startup.ts";
+import { closeYards } from "./yard.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -45,8 +48,11 @@ const SECTIONS: Record<string, () => Promise<Figure[]>> = {
   apple: () => apple(size),
 };
 
-if (!Number.isInteger(size) || size < 1000 || positionals.some((name) => !(name in SECTIONS))) {
-  const sections = Object.keys(SECTIONS).join("|");
+/** These bring their own mail, belong to docs/limits.md, and run only when named. */
+const TRIALS: Record<string, () => Promise<string[][]>> = { corpus, load };
+
+if (!Number.isInteger(size) || size < 1000 || positionals.some((name) => !(name in SECTIONS || name in TRIALS))) {
+  const sections = Object.keys({ ...SECTIONS, ...TRIALS }).join("|");
   console.error(`Usage: npm run bench -- [${sections} ...] [--size N, 1000 or more] [--no-baselines] [--write]`);
   process.exit(2);
 }
@@ -59,3 +65,10 @@ for (const [name, run] of Object.entries(SECTIONS)) {
   if (values.write) publish(name, figures, size);
 }
 await (await stage)?.close();
+
+for (const name of positionals.filter((each) => each in TRIALS)) {
+  const text = markdown(await TRIALS[name]());
+  console.log(`\n${name}\n${text}`);
+  if (values.write) replaceTable("docs/limits.md", name, text);
+}
+await closeYards();

@@ -19,28 +19,34 @@ const COLUMNS: Record<string, (figure: Figure) => string> = {
 
 export function table(figures: Figure[]): string {
   const columns = Object.entries(COLUMNS).filter(([, cell]) => figures.some(cell));
-  const rows = [
+  return markdown([
     ["", ...columns.map(([title]) => title)],
-    ["---", ...columns.map(() => "---")],
     ...figures.map((figure) => [figure.name, ...columns.map(([, cell]) => cell(figure))]),
-  ];
-  return rows.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  ]);
 }
 
-function conditions(size: number): string {
+export function markdown([head, ...rows]: string[][]): string {
+  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function conditions(size?: number): string {
   const machine = `${cpus().length} cores (${cpus()[0]?.model.trim()}), ${Math.round(totalmem() / 2 ** 30)} GiB, ${type()}`;
-  return `<sub>${size.toLocaleString("en")} messages; ${machine}, Node ${process.versions.node}; ${new Date().toISOString().slice(0, 10)}.</sub>`;
+  return `<sub>${size ? `${size.toLocaleString("en")} messages; ` : ""}${machine}, Node ${process.versions.node}; ${new Date().toISOString().slice(0, 10)}.</sub>`;
 }
 
-/** Replaces the section's table in docs/performance.md, and for `calls` the chart. */
-export function publish(section: string, figures: Figure[], size: number): void {
-  const path = packageFile("docs/performance.md");
+/** Replaces the section's table in a page of the docs. */
+export function replaceTable(name: string, section: string, text: string, size?: number): void {
+  const path = packageFile(name);
   const block = new RegExp(`(<!-- ${section} -->)[^]*?(<!-- end -->)`);
   const page = readFileSync(path, "utf8");
-  if (!block.test(page)) throw new Error(`docs/performance.md has no place for ${section}`);
+  if (!block.test(page)) throw new Error(`${name} has no place for ${section}`);
   writeFileSync(
     path,
-    page.replace(block, (_, start, end) => `${start}\n${table(figures)}\n\n${conditions(size)}\n${end}`),
+    page.replace(block, (_, start, end) => `${start}\n${text}\n\n${conditions(size)}\n${end}`),
   );
+}
+
+export function publish(section: string, figures: Figure[], size: number): void {
+  replaceTable("docs/performance.md", section, table(figures), size);
   if (section === "calls") writeFileSync(packageFile("docs/performance.svg"), chart(figures, size));
 }

@@ -45,7 +45,7 @@ export async function writing(): Promise<Row[]> {
     await trial("Five such sends at once", server, () => Promise.all(many(5, () => send(most)))),
   ];
   while (sends < 100) await send();
-  rows.push(await refused("the 101st in an hour", {}, /limit of 100 sends an hour/));
+  rows.push(await refused("the 101st in an hour", { body: "One more" }, /limit of 100 sends an hour/));
   await server.close();
   await yard.close();
   return rows;

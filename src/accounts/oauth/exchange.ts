@@ -1,5 +1,5 @@
 import * as oauth from "oauth4webapi";
-import { withoutTokens } from "../../backends/redact.ts";
+import { redact, withoutTokens } from "../../backends/redact.ts";
 import { codeOf, Failure } from "../../failure.ts";
 import type { AccountConfig } from "../config.ts";
 import type { Issuer } from "./issuer.ts";
@@ -25,7 +25,7 @@ export function signInFailure(error: unknown, issuer: Issuer, account: AccountCo
   if (error instanceof Failure) return error;
   if (isRefusal(error) && error.error !== "temporarily_unavailable") {
     const [description] = String(error.error_description ?? "").split(/[\r\n]|Trace ID/);
-    const said = withoutTokens(`${error.error} ${description}`);
+    const said = withoutTokens(redact(`${error.error} ${description}`, { password: issuer.clientSecret ?? "" }));
     const remedy = REMEDIES.find(([pattern]) => pattern.test(said))?.[1];
     return new Failure(
       "auth_failed",
