@@ -97,7 +97,7 @@ test.each(["accept", "repeat"])("no password is shown, wherever it is kept, when
   const site = siteWith(Object.fromEntries(accounts), { MAIL_PASSWORD: password });
   if (how === "repeat") echo(() => [password]);
   const shown = await allThatIsShown(site, Object.keys(sources));
-  expect(shown).toContain(how === "repeat" ? `${ECHO} [secret]` : '"status":"sent"');
+  expect(shown.includes(how === "repeat" ? `${ECHO} [secret]` : '"status":"sent"')).toBe(true);
   expectHidden(shown, [password]);
 });
 
@@ -135,7 +135,7 @@ test("no OAuth token or client secret is shown when IMAP, SMTP or the sign-in se
   faults.when(/token/, { alter: () => ({ status: 400, body }), times: Infinity });
   const bySignInService = await allThatIsShown(site, ["work"]);
   for (const shown of [byMailServers, bySignInService]) {
-    expect(shown).toContain(`${ECHO} [secret]`);
+    expect(shown.includes(`${ECHO} [secret]`)).toBe(true);
     expectHidden(shown, [...secrets, ...issued]);
   }
 });
@@ -151,7 +151,7 @@ test("no token is shown when Microsoft 365 repeats it", async () => {
     times: Infinity,
   });
   const shown = await allThatIsShown(site, ["work"]);
-  expect(shown).toContain(`${ECHO} [secret]`);
+  expect(shown.includes(`${ECHO} [secret]`)).toBe(true);
   expectHidden(shown, tokens);
 });
 

@@ -1,5 +1,8 @@
 import type { Credential } from "./server.ts";
 
+/** No word is this long unless it is a token or an id. */
+const TOKEN_LIKE = /[\w.~+/=!*$-]{64,}/g;
+
 /** Some servers repeat the command that they refuse, secret and all. */
 export function redact(words: string, credential: Credential | null): string {
   if (!credential) return words;
@@ -10,11 +13,13 @@ export function redact(words: string, credential: Credential | null): string {
     .replace(/[\w+/]{4,}={0,2}/g, (word) => (encodesSecret(word) ? "[secret]" : word))
     .replace(/(AUTH(?:ENTICATE)? \S+) [\w+/]{16,}={0,2}/gi, "$1 [secret]");
   const quoted = secret.replace(/["\\]/g, "\\$&");
-  return plain.replaceAll(quoted, "[secret]").replaceAll(secret, "[secret]");
+  const hidden = plain.replaceAll(quoted, "[secret]").replaceAll(secret, "[secret]");
+  // A token is so long that a server may repeat only a part of it, or an earlier one.
+  return "password" in credential ? hidden : hidden.replace(TOKEN_LIKE, "[secret]");
 }
 
-/** A web service's own words as one short line. No word is this long unless it is a token or an id. */
+/** A web service's own words as one short line. */
 export function withoutTokens(words: string): string {
   const line = words.replace(/\p{Cc}/gu, " ").trim();
-  return line.replace(/[\w.~+/=!*$-]{64,}/g, "[secret]").slice(0, 300);
+  return line.replace(TOKEN_LIKE, "[secret]").slice(0, 300);
 }
