@@ -1,12 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { chownSync, mkdirSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { findProgram } from "../../scripts/require-program.mjs";
 import { certificates } from "./certificates.ts";
 import { type DovecotSettings, dovecotFiles, PASSWORD } from "./dovecot-config.ts";
 import { freePort, LOOPBACK, listen } from "./loopback.ts";
@@ -111,8 +112,7 @@ export function sharedDovecot(options: DovecotOptions = {}): Promise<Dovecot> {
 }
 
 function program(): string {
-  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin"];
-  const found = folders.map((folder) => join(folder, "dovecot")).find((path) => existsSync(path));
+  const found = findProgram("dovecot");
   if (!found) throw new Error("Dovecot is not installed. `npm test` installs it, or says how.");
   return found;
 }
