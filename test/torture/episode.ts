@@ -79,7 +79,8 @@ export async function playEpisode({ seed, episode, rounds, program }: Script, ta
   const holdings = holdingsOf(world.user.maildir);
   const review = () => {
     const held = holdings();
-    stage.mail.review(held);
+    // An edit may leave the earlier version in Trash. That one does not count as the draft having been kept.
+    stage.mail.review(held.filter(({ mailbox, recipient }) => !(mailbox === trash && recipient)));
     stage.sends.review(held);
   };
 
