@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { cpus, totalmem, type } from "node:os";
+import { cpus, loadavg, totalmem, type } from "node:os";
 import { packageFile } from "../src/package.ts";
 import { chart } from "./chart.ts";
 import { amount, type Figure } from "./measure.ts";
@@ -31,7 +31,7 @@ export function markdown([head, ...rows]: string[][]): string {
 
 function conditions(size?: number): string {
   const machine = `${cpus().length} cores (${cpus()[0]?.model.trim()}), ${Math.round(totalmem() / 2 ** 30)} GiB, ${type()}`;
-  return `<sub>${size ? `${size.toLocaleString("en")} messages; ` : ""}${machine}, Node ${process.versions.node}; ${new Date().toISOString().slice(0, 10)}.</sub>`;
+  return `<sub>${size ? `${size.toLocaleString("en")} messages; ` : ""}${machine}, Node ${process.versions.node}; load average ${loadavg()[0].toFixed(1)}; ${new Date().toISOString().slice(0, 10)}.</sub>`;
 }
 
 /** Replaces the section's table in a page of the docs. */
