@@ -59,6 +59,10 @@ export interface Backend {
     local: boolean;
     /** Bytes that a sync may download in a day, where the provider has such a limit. */
     dailyDownloadBytes?: number;
+    /** The provider shows only this many of a mailbox's newest messages, to a sync as well. */
+    visibleLimit?: number;
+    /** Its own search may tell a letter from the same letter with an accent. */
+    mindsAccents?: boolean;
     /** Drafts get a new Message-ID by themselves, and are known again by their `likeness`. */
     renumbersDrafts?: boolean;
   };

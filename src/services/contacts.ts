@@ -31,10 +31,13 @@ export async function findContacts(
   // One's own mail is searched apart, so that a flood from a stranger cannot crowd it out.
   const warnings = new Set<string>();
   const emails = new Map<string, Email>();
-  for (const query of [and(mine, naming("recipients")), or(naming("from"), naming("recipients"))]) {
+  const anyMail = or(naming("from"), naming("recipients"));
+  for (const query of [and(mine, naming("recipients")), anyMail]) {
     const { searches, gaps } = await planSearches(accounts, query);
     const found = await findEmails(searches, { order: "newest", offset: 0, limit: MESSAGES_COUNTED }, "headers");
     for (const email of found.emails) emails.set(email.message.messageId ?? email.emailId, email);
+    // Finding none of one's own mail is ordinary, and the wider search tells of the same gaps.
+    if (found.total === 0 && query !== anyMail) continue;
     for (const gap of [...gaps, ...found.gaps]) warnings.add(gap);
     if (found.total > MESSAGES_COUNTED)
       warnings.add(`The counts cover only the newest ${MESSAGES_COUNTED.toLocaleString("en")} matching messages.`);

@@ -123,6 +123,7 @@ test("Yahoo's cap on a mailbox is a gap", async () => {
   relay.rewriteResponses((line) => line.replace(/^\* 1 EXISTS/, "* 10000 EXISTS"));
   await stage.seed("INBOX", {});
   expect((await backend.find("INBOX", EVERYTHING, TEN)).gap).toMatch(/only the newest 10,000/);
+  expect(backend.capabilities.visibleLimit).toBe(10_000);
 });
 
 test("a large mailbox is given longer than the time limit to be sorted in silence", async () => {
@@ -131,4 +132,10 @@ test("a large mailbox is given longer than the time limit to be sorted in silenc
   relay.rewriteResponses((line) => line.replace(/^\* 1 EXISTS/, "* 200000 EXISTS"));
   relay.when(/^UID SORT/, { first: () => sleep(2500) });
   expect((await backendFor(world, { timeoutMs: 2000 }).find("INBOX", EVERYTHING, TEN)).total).toBe(1);
+});
+
+test("excluding a name without its accent excludes it with the accent too", async () => {
+  const { stage } = await open();
+  const [, other] = await stage.seed("INBOX", { subject: "Müller" }, { subject: "Meier" });
+  expect((await stage.search("INBOX", parseQuery("-subject:muller"))).ids).toEqual([other.id]);
 });

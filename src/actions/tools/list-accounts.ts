@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { MODES } from "../../accounts/config.ts";
 import { type Account, ADD_AN_ACCOUNT } from "../../services/account.ts";
-import { mailboxesOf } from "../../services/mailboxes.ts";
+import { cappedGaps } from "../../services/find/blind-spots.ts";
+import { mailboxesOf, storesIn } from "../../services/mailboxes.ts";
 import { hidesMail, visibleMail } from "../../services/visibility.ts";
 import { defineAction } from "../action.ts";
 import { count, text, texts, warnings } from "../schema/summary.ts";
@@ -19,6 +20,12 @@ async function indexOf(account: Account) {
     return account.mailIndex.search([scope], { order: "newest", offset: 0, limit: 1 }).total;
   };
   return { ...status, messages: await visible().catch(() => 0) };
+}
+
+/** Where the provider's cap keeps mail from an index that is otherwise complete. */
+async function capsOn(account: Account): Promise<string[]> {
+  if (!account.reader.capabilities.visibleLimit) return [];
+  return cappedGaps(account, storesIn(await mailboxesOf(account)));
 }
 
 export const listAccounts = defineAction({
@@ -51,6 +58,8 @@ export const listAccounts = defineAction({
       const { name, source, address, aliases, mode, canSend, tags } = account;
       const { messages, complete, problem } = await indexOf(account);
       if (problem) notes.push(`The index of account ${name} is not being kept up to date: ${problem}`);
+      const caps = complete ? await capsOn(account).catch(() => null) : [];
+      notes.push(...(caps ?? []));
       accounts.push({
         name,
         type: source.type,
@@ -59,7 +68,7 @@ export const listAccounts = defineAction({
         mode,
         can_send: canSend,
         tags,
-        index: { messages, complete },
+        index: { messages, complete: complete && caps?.length === 0 },
       });
     }
     return { accounts, warnings: [...room.config.warnings, ...notes] };

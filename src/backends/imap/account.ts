@@ -2,6 +2,7 @@ import type { RoleOverrides } from "../../mail/mailbox.ts";
 import type { Gmail } from "./gmail/labels.ts";
 import { type Layout, listMailboxes } from "./mailboxes.ts";
 import type { Pool } from "./pool.ts";
+import type { Quirks } from "./quirks.ts";
 import type { Session } from "./session.ts";
 
 const LAYOUT_MS = 15_000;
@@ -14,6 +15,8 @@ export interface Link {
 
 /** One account's connections and what is remembered of its mailboxes. */
 export class Account {
+  /** Null until a connection has been used. */
+  quirks: Quirks | null = null;
   #layout: { value: Promise<Layout>; at: number } | null = null;
   #gmail: Gmail | null | undefined;
 
@@ -24,6 +27,7 @@ export class Account {
 
   run<T>(mailbox: string | null, task: (link: Link) => Promise<T>): Promise<T> {
     return this.pool.run(mailbox, async (session) => {
+      this.quirks = session.quirks;
       if (session.quirks.gmail && this.#gmail === undefined) await this.relist(session);
       return task({ session, gmail: this.#gmail ?? null });
     });

@@ -16,7 +16,7 @@ import { createMailbox, deleteMailbox, renameMailbox } from "./manage.ts";
 import { moveBetween } from "./move.ts";
 import { byNumbers } from "./numbers.ts";
 import { Pool } from "./pool.ts";
-import { GMAIL_DAILY_BYTES, isGmailHost } from "./quirks.ts";
+import { GMAIL_DAILY_BYTES, isGmailHost, quirksOf } from "./quirks.ts";
 import { readWhole } from "./raw.ts";
 import { type Batch, byMailbox } from "./refs.ts";
 import { stat } from "./stat.ts";
@@ -37,6 +37,10 @@ export function createImapBackend(server: Server, roles: RoleOverrides): Backend
   return {
     capabilities: {
       local: false,
+      mindsAccents: true,
+      get visibleLimit() {
+        return (account.quirks ?? quirksOf(server.host, new Set())).visibleLimit;
+      },
       get dailyDownloadBytes() {
         return account.isGmail || isGmailHost(server.host) ? GMAIL_DAILY_BYTES : undefined;
       },

@@ -1,5 +1,6 @@
 import { hasFlag, isTag } from "../../mail/email.ts";
 import { LIST_FIELDS } from "../../mail/envelope.ts";
+import { mayBeAccented } from "../../mail/query/accents.ts";
 import { fold } from "../../mail/query/fold.ts";
 import type { Query, Term } from "../../mail/query/query.ts";
 import { isColorKeyword } from "../colors.ts";
@@ -140,5 +141,8 @@ export function translate(query: Query, dialect: Dialect, negated = false): Tran
     return { keys, exact: parts.every((part) => part.exact) };
   }
   const translation = translateTerm(query, dialect);
-  return negated && !translation.exact ? atLeast(false) : translation;
+  if (!negated) return translation;
+  if (!translation.exact) return atLeast(false);
+  // NOT FROM Muller still lets Müller through.
+  return query.kind === "contains" && mayBeAccented(query.value) ? atLeast(translation.keys) : translation;
 }

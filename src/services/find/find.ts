@@ -6,6 +6,7 @@ import { and, needsText, type Query } from "../../mail/query/query.ts";
 import type { Page, Scope } from "../../store/index/mail-index.ts";
 import type { Account } from "../account.ts";
 import { visibleMail } from "../visibility.ts";
+import { accentGaps, cappedGaps } from "./blind-spots.ts";
 import { impatiently } from "./patience.ts";
 import { askProvider, fetchEmails, isUnreadable } from "./provider.ts";
 
@@ -61,9 +62,8 @@ function fromIndex(parts: Part[], mailboxesOf: (part: Part) => Mailbox[], page: 
   const found = scopes.length > 0 ? parts[0]?.account.mailIndex.search(scopes, page) : undefined;
   const gaps = parts.flatMap(({ account, query, indexed }) => {
     const { unreadable } = needsText(query) && indexed.length > 0 ? account.mailIndex.status(account.key) : {};
-    return unreadable
-      ? [`The text of ${unreadable} messages in account ${account.name} could not be read, and was not searched.`]
-      : [];
+    const unread = `The text of ${unreadable} messages in account ${account.name} could not be read, and was not searched.`;
+    return [...(unreadable ? [unread] : []), ...cappedGaps(account, indexed, query)];
   });
   return { emails: [], total: 0, ...found, gaps };
 }
@@ -120,10 +120,12 @@ async function findPage(searches: Search[], page: Page, depth?: Depth): Promise<
 
   const merged = [...new Map(sources.flatMap(({ emails }) => emails).map((email) => [email.emailId, email])).values()];
   if (!alone) merged.sort((a, b) => (order === "newest" ? dateOf(b) - dateOf(a) : dateOf(a) - dateOf(b)));
+  const answered = open.filter((_, i) => !fetched[i]?.failure);
+  const accents = answered.flatMap(({ account, query }) => accentGaps(account, query, { emails: merged, total }));
   return {
     emails: alone ? merged : merged.slice(page.offset, window.limit),
     total,
-    gaps: sources.flatMap(({ gaps }) => gaps),
+    gaps: [...sources.flatMap(({ gaps }) => gaps), ...accents],
   };
 }
 
@@ -132,7 +134,7 @@ export async function findIds(search: Search, most: number): Promise<{ ids: stri
   const limit = most + 1;
   const { account, query, scope, indexed, rest } = await divide(search);
   const ids = new Set(indexed.length > 0 ? account.mailIndex.matchingIds(scope(indexed), limit) : []);
-  const gaps: string[] = [];
+  const gaps = cappedGaps(account, indexed, query);
   for (const mailbox of rest) {
     const hits = await askProvider(account, mailbox, query, { order: "newest", offset: 0, limit });
     gaps.push(...hits.gaps);
@@ -145,5 +147,6 @@ export async function findIds(search: Search, most: number): Promise<{ ids: stri
     );
     for (const id of [...known, ...fresh.map(({ emailId }) => emailId)]) if (id) ids.add(id);
   }
+  if (rest.length > 0) gaps.push(...accentGaps(account, query, { emails: [], total: ids.size }));
   return ids.size > most ? null : { ids: [...ids], gaps };
 }
