@@ -61,7 +61,11 @@ export async function moveMessage(
   } catch (error) {
     if (codeOf(error) !== "EXDEV") throw error;
     await writeThrough(join(to.folder.path, "tmp", moved.base), moved.path, await readFile(entry.path), mtime);
-    await unlink(entry.path);
+    await unlink(entry.path).catch(async (cause) => {
+      // The source was renamed or must stay. Another try would add a second copy.
+      await unlink(moved.path);
+      throw cause;
+    });
   }
   from.folder.note(entry.key, null);
   to.folder.note(moved.key, moved);
