@@ -1,6 +1,7 @@
 import { Failure } from "./failure.ts";
 
 export const MIB = 1024 * 1024;
+export const DAY_MS = 86_400_000;
 
 export const LIMITS = {
   idsPerRead: 500,

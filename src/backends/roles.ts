@@ -1,4 +1,5 @@
 import { type Mailbox, ROLES, type Role, type RoleOverrides } from "../mail/mailbox.ts";
+import { fold } from "../mail/query/fold.ts";
 
 type Candidate = Omit<Mailbox, "role">;
 
@@ -24,12 +25,6 @@ const NAMES: Record<Role, string> = {
     "Спам|Нежелательная почта",
 };
 
-const plain = (name: string) =>
-  name
-    .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
-
 /** The name without a provider's prefix. `Clients/Archive` keeps its parent: it is the user's own folder. */
 function unprefixed({ name, delimiter }: Candidate): string {
   const prefix = ["INBOX", "[Gmail]", "[Google Mail]"].find((p) => delimiter && name.startsWith(p + delimiter));
@@ -40,15 +35,15 @@ function bySetting(free: Candidate[], wanted: string | undefined): Candidate | u
   if (!wanted) return undefined;
   return (
     free.find((mailbox) => mailbox.name === wanted) ??
-    free.find((mailbox) => plain(mailbox.name) === plain(wanted)) ??
-    free.find((mailbox) => plain(unprefixed(mailbox)) === plain(wanted))
+    free.find((mailbox) => fold(mailbox.name) === fold(wanted)) ??
+    free.find((mailbox) => fold(unprefixed(mailbox)) === fold(wanted))
   );
 }
 
 function byName(free: Candidate[], role: Role): Candidate | undefined {
   const shallowFirst = free.toSorted((a, b) => a.name.length - b.name.length);
-  const names = shallowFirst.map((mailbox) => plain(unprefixed(mailbox)));
-  const name = plain(NAMES[role])
+  const names = shallowFirst.map((mailbox) => fold(unprefixed(mailbox)));
+  const name = fold(NAMES[role])
     .split("|")
     .find((known) => names.includes(known));
   return name ? shallowFirst[names.indexOf(name)] : undefined;

@@ -1,6 +1,5 @@
 import { findIana } from "windows-iana";
-
-const DAY = 86_400_000;
+import { DAY_MS } from "../limits.ts";
 
 function clockOf(timeZone: string): Intl.DateTimeFormat | null {
   try {
@@ -25,6 +24,6 @@ export function instantOf(wall: number, zone: string): number | null {
   const clock = names.map(clockOf).find(Boolean);
   if (!clock) return null;
   // RFC 5545: a time that occurs twice is the first, and one that is skipped takes the offset from before the gap.
-  const [before, after] = [offsetAt(clock, wall - DAY), offsetAt(clock, wall + DAY)];
+  const [before, after] = [offsetAt(clock, wall - DAY_MS), offsetAt(clock, wall + DAY_MS)];
   return wall - ([before, after].find((offset) => offsetAt(clock, wall - offset) === offset) ?? before);
 }

@@ -6,7 +6,7 @@ import { parseQuery } from "./query/parse.ts";
 
 const MOST_GROUPS = 50;
 
-export interface BulkGroup {
+interface BulkGroup {
   name: string;
   list: string | null;
   sender: Address | null;

@@ -1,4 +1,5 @@
 import { groupBy } from "../batches.ts";
+import { DAY_MS } from "../limits.ts";
 import { ANSWERED, DRAFT, dateOf, type Email, FLAGGED, hasFlag, SEEN, senderOf } from "./email.ts";
 import type { Address } from "./message.ts";
 import { threadLinks } from "./thread-id.ts";
@@ -19,7 +20,6 @@ export interface Entry {
   weight: number;
 }
 
-const DAY_MS = 86_400_000;
 const AWAITING_AFTER_MS = 2 * DAY_MS;
 
 const lower = ({ address }: Address) => address.toLowerCase();

@@ -1,16 +1,16 @@
+import { DAY_MS } from "../../limits.ts";
 import { hasFlag, isTag } from "../../mail/email.ts";
 import { LIST_FIELDS } from "../../mail/envelope.ts";
 import { mayBeAccented } from "../../mail/query/accents.ts";
 import { fold } from "../../mail/query/fold.ts";
 import type { Query, Term } from "../../mail/query/query.ts";
 import { isColorKeyword } from "../colors.ts";
+import { isAtom } from "../spelling.ts";
 import { type Gmail, labelKey, tagKey } from "./gmail/labels.ts";
 import { all, any, type Keys, key, negate } from "./keys.ts";
-import { astring, imapDay, isAtom, isPrintable } from "./protocol/syntax.ts";
+import { astring, imapDay, isPrintable } from "./protocol/syntax.ts";
 import { uidSets } from "./protocol/uid-set.ts";
 import { SYSTEM_FLAGS } from "./stat.ts";
-
-export const DAY = 86_400_000;
 
 export interface Dialect {
   /** The mailbox that is searched. */
@@ -40,8 +40,8 @@ export const isPartial = (term: Term): boolean =>
 
 /** Days are compared in each message's own zone, so a bound is a day wide of its instant. */
 export function dayKeys(kind: "after" | "before", time: number): Keys {
-  const bound = kind === "after" ? time - DAY : time + 2 * DAY;
-  if (!(bound > 2 * DAY && bound < Date.UTC(2100, 0))) return true;
+  const bound = kind === "after" ? time - DAY_MS : time + 2 * DAY_MS;
+  if (!(bound > 2 * DAY_MS && bound < Date.UTC(2100, 0))) return true;
   const day = imapDay(bound);
   return kind === "after"
     ? any(key("SENTSINCE", day), key("SINCE", day))

@@ -1,7 +1,8 @@
+import { DAY_MS } from "../../limits.ts";
 import { and, type Query, termsOf } from "../../mail/query/query.ts";
 import type { Found, Window } from "../backend.ts";
 import type { Link } from "./account.ts";
-import { DAY, type Dialect, dayKeys, isPartial, translate } from "./criteria.ts";
+import { type Dialect, dayKeys, isPartial, translate } from "./criteria.ts";
 import { garbled } from "./failures.ts";
 import { dateCache, linkCache } from "./header-cache.ts";
 import { all, type Keys, key, spell, toSearches } from "./keys.ts";
@@ -35,7 +36,7 @@ function splitPeriod(query: Query): { period: Period; rest: Query } {
 function wellInside({ after, before }: Period): Keys {
   const day = (time: number) => imapDay(Math.min(Math.max(time, Date.UTC(1980, 0)), Date.UTC(2037, 0)));
   if (after > Date.UTC(2036, 0) || before < Date.UTC(1981, 0)) return false;
-  return all(key("SENTSINCE", day(after + 2 * DAY)), key("SENTBEFORE", day(before - DAY)));
+  return all(key("SENTSINCE", day(after + 2 * DAY_MS)), key("SENTBEFORE", day(before - DAY_MS)));
 }
 
 async function run({ session }: Link, store: string, keys: Keys, byDate = false): Promise<Hits & { exact: boolean }> {

@@ -9,7 +9,7 @@ const PAGE = 5000;
 const MOST_ENTRIES = 400_000;
 
 /** One fact about each message that a search needs and the server cannot search by. A message's headers never change. */
-export class HeaderCache<T> {
+class HeaderCache<T> {
   readonly #mailboxes = new Map<string, { validity: string; facts: Map<number, T> }>();
 
   constructor(

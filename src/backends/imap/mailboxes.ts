@@ -1,10 +1,10 @@
 import { hasFlag } from "../../mail/email.ts";
 import type { Mailbox, RoleOverrides } from "../../mail/mailbox.ts";
 import { assignRoles } from "../roles.ts";
+import { decodeName, encodeName } from "../spelling.ts";
 import { garbled } from "./failures.ts";
 import { type Gmail, gmailOf } from "./gmail/labels.ts";
 import { dataOf, listOf, type Reply, textOf, type Value } from "./protocol/response.ts";
-import { decodeName, encodeName } from "./protocol/syntax.ts";
 import { numbersOf } from "./search.ts";
 import type { Session } from "./session.ts";
 
@@ -14,7 +14,7 @@ export interface Layout {
   gmail: Gmail | null;
 }
 
-export type Listed = Omit<Mailbox, "role" | "kind">;
+type Listed = Omit<Mailbox, "role" | "kind">;
 
 /** Opening more mailboxes than this only to count marked messages would make a listing slow. */
 const MOST_INSPECTED = 40;

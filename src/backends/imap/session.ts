@@ -1,9 +1,10 @@
 import { noSuchMailbox } from "../outcome.ts";
 import type { Server } from "../server.ts";
+import { encodeName } from "../spelling.ts";
 import { garbled, refused } from "./failures.ts";
 import { codesOf, dataOf, listOf, type Reply, textOf } from "./protocol/response.ts";
 import { bringsNews } from "./protocol/rows.ts";
-import { astring, type Command, encodeName, type Piece } from "./protocol/syntax.ts";
+import { astring, type Command, type Piece } from "./protocol/syntax.ts";
 import { uidSets } from "./protocol/uid-set.ts";
 import type { Wire } from "./protocol/wire.ts";
 import { type Quirks, quirksOf } from "./quirks.ts";

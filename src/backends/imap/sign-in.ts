@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
 import type { Socket } from "node:net";
 import { ImapFlow } from "imapflow";
 import { codeOf, Failure, messageOf } from "../../failure.ts";
 import { VERSION } from "../../package.ts";
+import { authorityOf } from "../authority.ts";
 import { redact } from "../redact.ts";
 import type { Credential, Server } from "../server.ts";
 import { DOCTOR, quotable, stalled } from "./failures.ts";
@@ -55,14 +55,6 @@ function explain(error: unknown, server: Server, credential: Credential | null):
   return unreachable(`Could not connect to ${where}`, network ? "Check the host, the port and the network" : DOCTOR);
 }
 
-async function authorityOf({ caFile }: Server): Promise<Buffer | undefined> {
-  try {
-    return caFile ? await readFile(caFile) : undefined;
-  } catch (error) {
-    throw new Failure("config_error", `ca_file cannot be read (${messageOf(error)})`, "Point it at a PEM file");
-  }
-}
-
 /** One attempt. imapflow does the greeting, TLS and authentication, then hands the socket over. */
 export async function signIn(server: Server, user: string, credential: Credential | null): Promise<Session> {
   const client = new ImapFlow({
@@ -70,7 +62,7 @@ export async function signIn(server: Server, user: string, credential: Credentia
     port: server.port,
     secure: server.security === "tls",
     doSTARTTLS: server.security === "starttls",
-    tls: { ca: await authorityOf(server), rejectUnauthorized: server.verifyCertificate },
+    tls: { ca: await authorityOf(server, "imap"), rejectUnauthorized: server.verifyCertificate },
     auth: credential ? { user, ...("password" in credential ? { pass: credential.password } : credential) } : undefined,
     clientInfo: { name: "Postwright", version: VERSION, vendor: "Postwright", "support-url": false },
     logger: false,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, Failure } from "../../failure.ts";
 import { ANSWERED, DRAFT, FLAGGED, hasFlag, SEEN } from "../../mail/email.ts";
+import { isAtom } from "../spelling.ts";
 import { unlessMissing, writeThrough } from "./disk.ts";
 
 /** The flag that each letter of a file name stands for in one folder. */
@@ -60,7 +61,7 @@ export async function extendLegend(folder: string, flags: string[], inUse: () =>
 }
 
 function assertKeyword(keyword: string): void {
-  if (/^[!-~]{1,128}$/.test(keyword) && !/[(){%*"\\\]]/.test(keyword)) return;
+  if (isAtom(keyword) && keyword.length <= 128) return;
   throw new Failure(
     "invalid_argument",
     `${JSON.stringify(keyword)} cannot be a tag in a Maildir`,

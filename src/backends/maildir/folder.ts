@@ -77,4 +77,4 @@ export class Folder {
 }
 
 /** Runs `work` on the file that holds the message now, again if it is renamed meanwhile. Throws `not_found`. */
-export type Locate = <T>(key: string, work: (entry: Entry) => Promise<T>) => Promise<T>;
+type Locate = <T>(key: string, work: (entry: Entry) => Promise<T>) => Promise<T>;

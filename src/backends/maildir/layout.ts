@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import iconv from "iconv-lite";
 import { codeOf, Failure } from "../../failure.ts";
+import { decodeName, encodeName } from "../spelling.ts";
 import { unlessMissing } from "./disk.ts";
 
 /**
@@ -22,13 +22,10 @@ export interface Layout {
 export const MESSAGE_DIRECTORIES = ["cur", "new", "tmp"];
 const MAX_DEPTH = 16;
 
-const encode = (name: string) => iconv.encode(name, "utf7imap").toString("latin1");
-
-/** A name is modified UTF-7 only if it is exactly that: `R&D` is a folder called R&D. */
+/** Only the exact encoding counts, so that a folder's name leads back to its directory. */
 function decode(name: string): string {
-  if (!name.includes("&")) return name;
-  const decoded = iconv.decode(Buffer.from(name, "latin1"), "utf7imap");
-  return encode(decoded) === name ? decoded : name;
+  const decoded = decodeName(name);
+  return encodeName(decoded) === name ? decoded : name;
 }
 
 async function subdirectories(path: string): Promise<{ name: string; link: boolean }[]> {
@@ -91,7 +88,9 @@ function unlessStray(error: unknown): never[] {
 /** The directory for a mailbox that does not exist yet. It is always inside the root. */
 export function directoryFor(layout: Layout, name: string): string {
   const segments = name.split("/");
-  const stored = segments.map((segment) => (layout.encoded || decode(segment) !== segment ? encode(segment) : segment));
+  const stored = segments.map((segment) =>
+    layout.encoded || decode(segment) !== segment ? encodeName(segment) : segment,
+  );
   const problem = problemWith(segments, stored, layout.style);
   if (problem) {
     throw new Failure(

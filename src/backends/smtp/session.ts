@@ -1,8 +1,7 @@
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
 import { connect, type Socket } from "node:net";
 import type SMTPConnection from "nodemailer/lib/smtp-connection";
-import { Failure, messageOf } from "../../failure.ts";
+import { authorityOf } from "../authority.ts";
 import type { Credential, Server } from "../server.ts";
 import { connectionFailure, isRefusal, type SmtpError, signInFailure } from "./failures.ts";
 
@@ -36,7 +35,7 @@ export async function openSession(server: Server, renew = false): Promise<Sessio
 
 async function greet(server: Server, credential: Credential | null): Promise<Session> {
   const { default: Connection } = await import("nodemailer/lib/smtp-connection");
-  const ca = server.caFile && server.security !== "none" ? await readAuthority(server.caFile) : undefined;
+  const ca = await authorityOf(server, "smtp");
   const socket = await dial(server);
   const connection = new Connection({
     connection: socket,
@@ -88,14 +87,6 @@ async function dial(server: Server): Promise<Socket> {
     socket.destroy();
     const cause = signal.aborted ? Object.assign(new Error("Timeout"), { code: "ETIMEDOUT" }) : error;
     throw connectionFailure(server, (cause instanceof AggregateError ? cause.errors[0] : cause) as SmtpError, null);
-  }
-}
-
-async function readAuthority(path: string): Promise<Buffer> {
-  try {
-    return await readFile(path);
-  } catch (error) {
-    throw new Failure("config_error", `smtp.ca_file cannot be read (${messageOf(error)})`, "Correct its path");
   }
 }
 
