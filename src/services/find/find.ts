@@ -1,6 +1,6 @@
 import type { Depth, Window } from "../../backends/backend.ts";
 import { type Failure, isFailure, toFailure } from "../../failure.ts";
-import { dateOf, type Email } from "../../mail/email.ts";
+import { dateOf, type Email, type Ref } from "../../mail/email.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
 import { and, needsText, type Query } from "../../mail/query/query.ts";
 import type { Page, Scope } from "../../store/index/mail-index.ts";
@@ -40,8 +40,10 @@ type Part = Awaited<ReturnType<typeof divide>>;
 async function fromProvider({ account, query, rest }: Part, window: Window, depth: Depth): Promise<Findings> {
   const findings: Findings = { emails: [], total: 0, gaps: [] };
   let refused = 0;
+  const damaged: string[] = [];
+  const onDamage = ({ mailbox }: Ref, { reason }: Failure) => damaged.push(`${mailbox}: ${reason}`);
   for (const mailbox of rest) {
-    const hits = await askProvider(account, mailbox, query, window).catch((error) => {
+    const hits = await askProvider(account, mailbox, query, window, onDamage).catch((error) => {
       if (!isUnreadable(error) || ++refused === rest.length) throw error;
       // One that was deleted since it was listed hides nothing.
       const gaps =
@@ -50,9 +52,12 @@ async function fromProvider({ account, query, rest }: Part, window: Window, dept
           : [`${mailbox.name} in account ${account.name} was not searched: ${error.reason}.`];
       return { refs: [], total: 0, gaps };
     });
-    findings.emails.push(...(await fetchEmails(account, hits.refs, depth)));
+    findings.emails.push(...(await fetchEmails(account, hits.refs, depth, onDamage)));
     findings.total += hits.total;
     findings.gaps.push(...hits.gaps);
+  }
+  if (damaged.length > 0) {
+    findings.gaps.push(`${damaged.length} damaged message(s) in account ${account.name} were left out. ${damaged[0]}.`);
   }
   return findings;
 }

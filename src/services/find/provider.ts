@@ -24,14 +24,20 @@ const BATCH = 200;
 const CHECKED_FOR_A_TOTAL = 2_000;
 const CHECKING_TIME_MS = 25_000;
 
-/** Messages that left meanwhile are dropped. Any other failure is thrown, so that it cannot look like "no mail". */
-function storedIn<T>(outcome: Outcome<T> | undefined): T[] {
-  if (outcome?.ok === false && outcome.failure.code !== "not_found") throw outcome.failure;
-  return outcome?.ok ? [outcome.value] : [];
+/** Told of each damaged message, by a caller that can go on without it and will say so. */
+type OnDamage = (ref: Ref, failure: Failure) => void;
+
+/** Messages that left meanwhile are dropped. Any other failure is told or thrown: it must not look like "no mail". */
+function storedIn<T>(ref: Ref, outcome: Outcome<T> | undefined, onDamage?: OnDamage): T[] {
+  if (outcome?.ok) return [outcome.value];
+  if (!outcome || outcome.failure.code === "not_found") return [];
+  if (!onDamage || outcome.failure.code !== "unreadable") throw outcome.failure;
+  onDamage(ref, outcome.failure);
+  return [];
 }
 
 /** Of several messages, very long texts are cut short. */
-export async function fetchEmails(account: Account, refs: Ref[], depth: Depth): Promise<Email[]> {
+export async function fetchEmails(account: Account, refs: Ref[], depth: Depth, onDamage?: OnDamage): Promise<Email[]> {
   const { state, key, reader } = account;
   const ask = async (some: Ref[], wave: Wave): Promise<Outcome<Email>[]> => {
     const outcomes = await reader.fetch(some, depth, wave);
@@ -42,7 +48,7 @@ export async function fetchEmails(account: Account, refs: Ref[], depth: Depth): 
   const found = new Map<Ref, Email>();
   for (const batch of batches(refs, BATCH)) {
     for await (const [ref, outcome] of inWaves(batch, ask)) {
-      for (const email of storedIn(outcome))
+      for (const email of storedIn(ref, outcome, onDamage))
         found.set(ref, refs.length > 1 ? withTextCut(email, LIMITS.skimLength) : email);
     }
   }
@@ -60,7 +66,13 @@ async function within(account: Account, mailbox: Mailbox, query: Query): Promise
 }
 
 /** The provider's own search of one mailbox, with its guesses checked so that it means what the index means. */
-export async function askProvider(account: Account, mailbox: Mailbox, asked: Query, window: Window): Promise<Hits> {
+export async function askProvider(
+  account: Account,
+  mailbox: Mailbox,
+  asked: Query,
+  window: Window,
+  onDamage?: OnDamage,
+): Promise<Hits> {
   const query = await within(account, mailbox, asked);
   if (isNothing(query)) return { refs: [], total: 0, gaps: [] };
   const found = await account.reader.find(mailbox.name, query, window);
@@ -82,7 +94,7 @@ export async function askProvider(account: Account, mailbox: Mailbox, asked: Que
     }
     const hits = new Map<Ref, Ref>();
     for await (const [ref, outcome] of inWaves(batch, (some, wave) => account.reader.fetch(some, depth, wave))) {
-      for (const stored of storedIn(outcome)) if (matches(query, stored)) hits.set(ref, stored.ref);
+      for (const stored of storedIn(ref, outcome, onDamage)) if (matches(query, stored)) hits.set(ref, stored.ref);
     }
     refs.push(...batch.flatMap((ref) => hits.get(ref) ?? []));
     checked += batch.length;
