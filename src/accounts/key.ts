@@ -7,6 +7,11 @@ export function accountKey(name: string, source: Source, address: string): strin
   return `${name.toLowerCase()}/${hash.digest("hex").slice(0, 12)}`;
 }
 
+/** Whether both keys were made for one entry of the config, wherever it pointed at the time. */
+export function sameEntry(a: string, b: string): boolean {
+  return a.slice(0, a.lastIndexOf("/")) === b.slice(0, b.lastIndexOf("/"));
+}
+
 function whereabouts(source: Source, address: string): string[] {
   switch (source.type) {
     case "imap":

@@ -116,7 +116,7 @@ export function addBuiltIns(program: Command): void {
   does(
     add("remove <account>", "Remove an account with its index and secrets", "remove work").option(
       "-y, --yes",
-      "do not ask first",
+      "do not ask first, as in a script",
     ),
     async ([account = ""], flags) => (await import("./commands/remove.ts")).remove(account, flags),
   );

@@ -1,12 +1,14 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { atTerminal, postwright } from "../support/cli.ts";
 import { emptyHome } from "../support/home.ts";
+import { appleWorld } from "../worlds/apple.ts";
 import { dovecotWorld } from "../worlds/dovecot.ts";
 import { graphWorld } from "../worlds/graph.ts";
 
 const ENTER = "\r";
+const ZEBRAFINCH = "Subject: zebrafinch\r\nMessage-ID: <zebrafinch@example.org>\r\n\r\nzebrafinch\r\n";
 const DOWN = "\u001b[B";
 
 async function provider(options = {}) {
@@ -63,7 +65,7 @@ test("the wizard goes from an address to a working account, past a wrong passwor
 
 test("an account is set up from flags, checked, synced and removed without a trace", async () => {
   const { world, imap, setup, password } = await provider({ security: "starttls" });
-  await world.deliver("INBOX", "Subject: zebrafinch\r\nMessage-ID: <zebrafinch@example.org>\r\n\r\nzebrafinch\r\n");
+  await world.deliver("INBOX", ZEBRAFINCH);
   const home = emptyHome();
   const mine = "# my notes\nmax_sends_per_hour = 5 # careful\n";
   home.write("config.toml", mine);
@@ -87,6 +89,27 @@ test("an account is set up from flags, checked, synced and removed without a tra
     0,
   );
   expect(await world.contents("INBOX")).toHaveLength(1);
+});
+
+const holdsMail = (home) => filesIn(home.data).some((text) => text.includes("zebrafinch"));
+
+async function macWithMail() {
+  const world = await appleWorld();
+  onTestFinished(() => world.stop());
+  await world.deliver("INBOX", Buffer.from(ZEBRAFINCH));
+  return world;
+}
+
+test("Apple Mail's accounts leave the index even where its store cannot be read any more", async () => {
+  const { path } = (await macWithMail()).account;
+  const home = emptyHome();
+  home.write("config.toml", `[accounts.mac]\ntype = "apple-mail"\nmode = "read"\npath = '${path}'\n`);
+  await postwright(home, ["sync"]);
+  expect(holdsMail(home)).toBe(true);
+  renameSync(path, `${path}-away`);
+  const { status } = await postwright(home, ["remove", "mac"]);
+  renameSync(`${path}-away`, path);
+  expect([status, holdsMail(home)]).toEqual([0, false]);
 });
 
 test("a setup that cannot sign in saves nothing, and does not try the password on SMTP", async () => {

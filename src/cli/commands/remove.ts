@@ -1,8 +1,8 @@
 import { rm } from "node:fs/promises";
 import type { AccountConfig, Config } from "../../accounts/config.ts";
-import { expandAccounts } from "../../accounts/expand.ts";
 import { withoutTable } from "../../accounts/file/edit.ts";
 import { readConfigText } from "../../accounts/file/toml.ts";
+import { sameEntry } from "../../accounts/key.ts";
 import { parseConfig } from "../../accounts/load.ts";
 import { KEYCHAIN_SERVICE, openSecrets } from "../../accounts/secrets.ts";
 import { replaceFile } from "../../replace-file.ts";
@@ -36,12 +36,14 @@ export async function remove(name: string, flags: { demo: boolean; yes?: boolean
   );
 }
 
-async function forgetData(entry: AccountConfig, config: Config): Promise<void> {
-  const accounts = await expandAccounts({ ...config, accounts: [entry] });
-  await withApp(config, async (app) => {
-    for (const key of new Set([entry, ...accounts].map((account) => account.key))) {
-      app.indexing.forget(key);
-      app.state.forget(key);
+/** The keys come from the state, since a terminal may lack the permission to list Apple Mail's accounts. */
+function forgetData({ key, source, address }: AccountConfig, config: Config): Promise<void> {
+  const standsForSeveral = source.type === "apple-mail" && !address;
+  return withApp(config, async ({ indexing, state }) => {
+    for (const known of new Set([key, ...state.accounts().filter((each) => sameEntry(each, key))])) {
+      indexing.forget(known);
+      // Another key may be another config's account of this name, whose ids and held mail cannot be rebuilt.
+      if (known === key || standsForSeveral) state.forget(known);
     }
   });
 }

@@ -14,6 +14,8 @@ export interface StateStore {
   changes: Changes;
   previews: Previews;
   transaction: Database["transaction"];
+  /** Every account that has left something here. */
+  accounts(): string[];
   /** Removes everything of one account. */
   forget(account: string): void;
   close(): void;
@@ -32,6 +34,8 @@ function open(path: string): Database {
   }
 }
 
+const BY_ACCOUNT = ["ids", "sends", "changes"];
+
 export function openState(dataDir: string): StateStore {
   const db = open(join(dataDir, "state.sqlite"));
   // Held mail is deleted once decided, and should not linger in free pages.
@@ -42,9 +46,13 @@ export function openState(dataDir: string): StateStore {
     changes: new Changes(db),
     previews: new Previews(db),
     transaction: db.transaction,
+    accounts: () =>
+      db
+        .all<{ account: string }>(BY_ACCOUNT.map((table) => `SELECT DISTINCT account FROM ${table}`).join(" UNION "))
+        .map(({ account }) => account),
     forget: (account) =>
       db.transaction(() => {
-        for (const table of ["ids", "sends", "changes"]) db.run(`DELETE FROM ${table} WHERE account = ?`, account);
+        for (const table of BY_ACCOUNT) db.run(`DELETE FROM ${table} WHERE account = ?`, account);
         db.run("DELETE FROM aliases WHERE email_id NOT IN (SELECT email_id FROM ids)");
       }),
     close: db.close,
