@@ -56,6 +56,14 @@ export async function checkConnections(account: AccountConfig, dataDir: string):
       checks.push({ name: "mailboxes", status: "warning", detail: `No ${role} mailbox was found`, fix });
     }
 
+    if (source.type === "apple-mail" && source.imap) {
+      // Its mailboxes came from the disk, which says nothing of the server or the password.
+      const server = { ...account, mode: "read", source: { type: "imap", imap: source.imap } } as const;
+      const { checks: own, failed } = await checkConnections(server, dataDir);
+      checks.push(...own.slice(0, 1));
+      if (failed) return { checks, failed };
+    }
+
     step = "sending";
     const maySend = account.mode === "ask" || account.mode === "send";
     if (!maySend) checks.push({ name: names.sending, status: "ok", detail: `not used in mode ${account.mode}` });

@@ -137,6 +137,17 @@ test("doctor gives the fix for a missing password, and login stores only one tha
   expect(await postwright(home, ["doctor"])).toMatchObject({ status: 0 });
 });
 
+test("the IMAP password of an Apple Mail account is tried before it is stored", async () => {
+  const [{ setup, password }, mac] = await Promise.all([provider(), macWithMail()]);
+  const home = emptyHome();
+  const apple = [...setup, "--type", "apple-mail", "--path", mac.account.path, "--mode", "read", "--password-stdin"];
+  expect(await postwright(home, apple, { input: "wrong" })).toMatchObject({ status: 4 });
+  expect(await postwright(home, apple, password)).toMatchObject({ status: 0 });
+  expect(await postwright(home, ["login", "--password-stdin"], { input: "wrong" })).toMatchObject({ status: 4 });
+  const { checks } = (await postwright(home, ["doctor", "--json"])).json();
+  expect(checks).toContainEqual(expect.objectContaining({ name: "IMAP", status: "ok" }));
+});
+
 test("a Microsoft account signs in with a device code, and its tokens go when it is removed", async () => {
   const world = await graphWorld();
   onTestFinished(() => world.stop());

@@ -21,7 +21,10 @@ async function flagOr(value: string | undefined, question: Question, talk: Dialo
 /** Finds out what account this is and where it lives. Nothing is signed in to yet. */
 export async function describeAccount(flags: SetupFlags, talk: Dialogue): Promise<Entry> {
   const type = flags.type ?? (await offerAppleMail(flags, talk));
-  if (type === "apple-mail") return { type, address: flags.address, path: flags.path && expandPath(flags.path) };
+  if (type === "apple-mail") {
+    const { imap, smtp } = flags.imapHost ? serverEntries(flags.address ?? "", null, flags) : {};
+    return { type, address: flags.address, path: flags.path && expandPath(flags.path), imap, smtp };
+  }
 
   const problem = (answer: string) => (isAddress(answer) ? undefined : "Write it as me@example.org.");
   const address = await flagOr(flags.address, { message: "Your mail address", flag: "--address", problem }, talk);
