@@ -205,6 +205,17 @@ test.each([
   expect(stderr).not.toContain("hunter2");
 });
 
+test("a config in another encoding is not rewritten with its letters lost", async () => {
+  const home = emptyHome();
+  const bytes = Buffer.from('# für Jürgen\n[accounts.a]\ntype = "maildir"\npath = "mail"\n', "latin1");
+  writeFileSync(home.config, bytes);
+  const add = ["setup", "--address", "me@proton.me", "--no-check", "--password-env", "PW"];
+  for (const command of [add, ["remove", "a"]]) {
+    expect(await postwright(home, command)).toMatchObject({ status: 3, stderr: expect.stringContaining("not UTF-8") });
+  }
+  expect(readFileSync(home.config)).toEqual(bytes);
+});
+
 test("doctor names the key of a broken config", async () => {
   const home = emptyHome();
   home.write("config.toml", '[accounts.work]\nadress = "me@example.org"');

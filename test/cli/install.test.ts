@@ -5,6 +5,7 @@ import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { installInto } from "../../src/cli/commands/install.ts";
 import { hostNamed } from "../../src/cli/hosts/hosts.ts";
+import { replaceFile } from "../../src/replace-file.ts";
 import { PROGRAM, postwright } from "../support/cli.ts";
 import { emptyHome, enterEmptyHome } from "../support/home.ts";
 
@@ -51,6 +52,32 @@ test("Codex's TOML keeps its comments, and the demo does not displace the real e
     postwright: { command: "real" },
     "postwright-demo": { args: [PROGRAM, "serve", "--demo"] },
   });
+});
+
+test("an entry for HTTP is replaced, not mixed with a command", async () => {
+  const home = inHome();
+  home.write(
+    ".codex/config.toml",
+    '[mcp_servers.postwright]\nurl = "http://127.0.0.1/mcp"\nbearer_token_env_var = "T"\n',
+  );
+  await install("codex");
+  const entry = parseToml(home.read(".codex/config.toml")).mcp_servers.postwright;
+  expect(Object.keys(entry)).toEqual(["command", "args", "env"]);
+});
+
+test.each([
+  ["unix:path=/run/user/1000/bus", true],
+  ["unix:abstract=/tmp/dbus-x1,guid=1", false],
+])("the way to the keychain at %s is written down only if it lasts", async (bus, lasts) => {
+  const home = enterEmptyHome({ DBUS_SESSION_BUS_ADDRESS: bus });
+  await install("cursor");
+  expect(home.read(".cursor/mcp.json").includes(bus)).toBe(lasts);
+});
+
+test("a file that cannot be written is named", async () => {
+  const home = inHome();
+  home.write(".cursor", "a file where the folder should be");
+  await expect(replaceFile(join(home.path, ".cursor/mcp.json"), "{}")).rejects.toThrow(/^storage_error: .*mcp.json/);
 });
 
 test.each([

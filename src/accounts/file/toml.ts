@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { parse, TomlError } from "smol-toml";
 import { codeOf, Failure, messageOf } from "../../failure.ts";
@@ -11,6 +12,14 @@ export function readConfigText(path: string): string | null {
     const next = codeOf(error) === "EISDIR" ? "Name the file, not its folder" : "Check its owner and permissions";
     throw new Failure("config_error", `${path} cannot be read (${codeOf(error) ?? messageOf(error)})`, next);
   }
+}
+
+/** The same for a file that is to be written back, which must not lose the letters that could not be decoded. */
+export function readEditableText(path: string): string | null {
+  const text = readConfigText(path);
+  if (!text?.includes("\ufffd") || isUtf8(readFileSync(path))) return text;
+  const reason = `${path} was left as it is, because it has letters that are not UTF-8`;
+  throw new Failure("config_error", reason, "Save it as UTF-8 and run this again");
 }
 
 function decode(bytes: Buffer): string {

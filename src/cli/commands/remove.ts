@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import type { AccountConfig, Config } from "../../accounts/config.ts";
 import { withoutTable } from "../../accounts/file/edit.ts";
-import { readConfigText } from "../../accounts/file/toml.ts";
+import { readEditableText } from "../../accounts/file/toml.ts";
 import { sameEntry } from "../../accounts/key.ts";
 import { parseConfig } from "../../accounts/load.ts";
 import { KEYCHAIN_SERVICE, openSecrets } from "../../accounts/secrets.ts";
@@ -19,7 +19,7 @@ export async function remove(name: string, flags: { demo: boolean; yes?: boolean
     await rm(config.dataDir, { recursive: true, force: true });
     return talk.end("Removed the demo mailbox. The next command with --demo makes a fresh one.");
   }
-  const text = readConfigText(config.path) ?? "";
+  const text = readEditableText(config.path) ?? "";
   const ours = parseConfig(text, config.path).accounts.some(({ key }) => key === account.key);
   const edited = ours ? withoutTable(text, config.path, ["accounts", account.name]) : null;
   const question = `Remove ${account.name} with its index, ids, held mail and secrets? Your mail is not touched.`;

@@ -2,7 +2,7 @@ import type { Config } from "../../accounts/config.ts";
 import { readAccount } from "../../accounts/file/account.ts";
 import { withTable } from "../../accounts/file/edit.ts";
 import { Table } from "../../accounts/file/table.ts";
-import { readConfigText } from "../../accounts/file/toml.ts";
+import { readEditableText } from "../../accounts/file/toml.ts";
 import { loadConfig, parseConfig } from "../../accounts/load.ts";
 import { Failure } from "../../failure.ts";
 import { replaceFile } from "../../replace-file.ts";
@@ -49,6 +49,8 @@ async function offerImport(config: Config, flags: SetupFlags, talk: Dialogue): P
 }
 
 async function addAccount(config: Config, flags: SetupFlags, talk: Dialogue): Promise<void> {
+  // A file that cannot be edited is refused before the questions, not after them.
+  readEditableText(config.path);
   const { type, address, ...where } = await describeAccount(flags, talk);
   const twin = config.accounts.find((account) => address && account.address.toLowerCase() === address.toLowerCase());
   if (twin && !flags.account) {
@@ -67,7 +69,7 @@ async function addAccount(config: Config, flags: SetupFlags, talk: Dialogue): Pr
   const { entry, passwords } = await proveAccount(described, { config, flags, talk, read });
 
   // Read again: the questions took a while, and the file may have been edited meanwhile.
-  const text = withTable(readConfigText(config.path) ?? "", config.path, ["accounts", name], entry);
+  const text = withTable(readEditableText(config.path) ?? "", config.path, ["accounts", name], entry);
   parseConfig(text, config.path);
   await storePasswords(read(entry), passwords, config.dataDir, talk);
   await replaceFile(config.path, text);

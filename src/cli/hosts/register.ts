@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { withTable } from "../../accounts/file/edit.ts";
 import { isTable } from "../../accounts/file/table.ts";
-import { parseToml, readConfigText } from "../../accounts/file/toml.ts";
+import { parseToml, readEditableText } from "../../accounts/file/toml.ts";
 import { configPath, dataDir } from "../../accounts/places.ts";
 import { Failure } from "../../failure.ts";
 import { packageFile } from "../../package.ts";
@@ -20,7 +20,10 @@ export interface Launch {
 /** How a host starts this very copy. Hosts have neither the shell's PATH nor its variables. */
 export function launch(flags: string[]): Launch {
   const { POSTWRIGHT_CONFIG, XDG_CONFIG_HOME, POSTWRIGHT_DATA_DIR, XDG_DATA_HOME, POSTWRIGHT_KEYCHAIN } = process.env;
+  const bus = process.env.DBUS_SESSION_BUS_ADDRESS ?? "";
   const env = {
+    // Linux's keychain is reached through the session bus. Only this address of it outlives a login.
+    ...(/^unix:path=\/run\/user\/\d+\/bus$/.test(bus) && { DBUS_SESSION_BUS_ADDRESS: bus }),
     ...((POSTWRIGHT_CONFIG || XDG_CONFIG_HOME) && { POSTWRIGHT_CONFIG: configPath() }),
     ...((POSTWRIGHT_DATA_DIR || XDG_DATA_HOME) && { POSTWRIGHT_DATA_DIR: dataDir() }),
     ...(POSTWRIGHT_KEYCHAIN && { POSTWRIGHT_KEYCHAIN }),
@@ -42,12 +45,13 @@ export async function register(
   name: string,
   start: Launch,
 ): Promise<{ changed: boolean; backup?: string }> {
-  const existing = readConfigText(host.file);
+  const existing = readEditableText(host.file);
   const text = existing ?? "";
   const isToml = host.file.endsWith(".toml");
   const servers = (isToml ? parseToml(text, host.file) : parseJson(text, host.file))[host.section] ?? {};
   if (!isTable(servers)) throw untouched(host.file, `its ${host.section} is not an object`);
-  const old = isTable(servers[name]) ? servers[name] : {};
+  // An entry for HTTP is replaced whole: with both a URL and a command, a host may refuse its entire file.
+  const old = isTable(servers[name]) && !("url" in servers[name]) ? servers[name] : {};
   const env = isTable(old.env) ? { env: { ...old.env, ...start.env } } : {};
   const entry = { ...old, ...host.extra, ...start, ...env };
   if (isDeepStrictEqual(structuredClone(old), structuredClone(entry))) return { changed: false };
