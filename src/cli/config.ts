@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { AccountConfig, Config } from "../accounts/config.ts";
 import { loadConfig } from "../accounts/load.ts";
-import { withMcpEmailServer } from "../compat/mcp-email-server/load.ts";
+import { withItsAllowlists, withMcpEmailServer } from "../compat/mcp-email-server/load.ts";
 import { Failure, isFailure } from "../failure.ts";
 import { nearest } from "../nearest.ts";
 import type { App } from "../services/app.ts";
@@ -9,7 +9,8 @@ import type { App } from "../services/app.ts";
 /** Postwright's own config or, where there is none, mcp-email-server's. */
 export function currentConfig(demo: boolean): Config {
   const own = loadConfig({ demo });
-  return own.accounts.length > 0 || existsSync(own.path) ? own : withMcpEmailServer(own);
+  if (demo) return own;
+  return own.accounts.length > 0 || existsSync(own.path) ? withItsAllowlists(own) : withMcpEmailServer(own);
 }
 
 /** The names of mcp-email-server's accounts, as long as they stand in for a config of our own. */

@@ -51,7 +51,7 @@ function entriesOf(table: Table, key: string): string[] | undefined {
   return table.list(key)?.flatMap((entry) => entry.split(/(?<=@[^,;]*)[,;]\s*(?=\S)/).map((part) => part.trim()));
 }
 
-function readPatterns(table: Table, key: string): string[] | undefined {
+export function readPatterns(table: Table, key: string): string[] | undefined {
   return entriesOf(table, key)?.map((entry) => {
     const pattern = withoutName(entry).replace(/^@/, "*@");
     if (isAddress(pattern) || /^[\w.-]*\*[\w.*-]*$/.test(pattern)) return pattern;

@@ -5,10 +5,10 @@ import { nearest } from "../../nearest.ts";
 const PREFIX = "MCP_EMAIL_SERVER_";
 const LISTS = ["ALLOWED_RECIPIENTS", "ALLOWED_SENDERS"];
 
-export const SOURCE = "mcp-email-server's environment";
+const SOURCE = "mcp-email-server's environment";
 
-/** mcp-email-server's variables, in the shape of its config file. */
-export function readEnvironment(): { path?: string; settings: Table; account?: Table } {
+/** mcp-email-server's variables, in the shape of its config file. Its account is read only on demand. */
+export function readEnvironment(): { path?: string; settings: Table; account(): Table | undefined } {
   const entries = Object.entries(process.env)
     .filter(([name]) => name.toUpperCase().startsWith(PREFIX))
     .map(([name, value = ""]) => [name.slice(PREFIX.length).toUpperCase(), value] as const);
@@ -28,7 +28,7 @@ export function readEnvironment(): { path?: string; settings: Table; account?: T
     enable_attachment_download: enabled("ENABLE_ATTACHMENT_DOWNLOAD"),
     enable_attachment_content: enabled("ENABLE_ATTACHMENT_CONTENT"),
   };
-  return { path: env.text("CONFIG_PATH"), settings: new Table(settings, SOURCE), account: readAccount(env) };
+  return { path: env.text("CONFIG_PATH"), settings: new Table(settings, SOURCE), account: () => readAccount(env) };
 }
 
 function readAccount(env: Table): Table | undefined {

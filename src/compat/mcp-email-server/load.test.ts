@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { enterEmptyHome } from "../../../test/support/home.ts";
 import { loadConfig } from "../../accounts/load.ts";
-import { withMcpEmailServer } from "./load.ts";
+import { withItsAllowlists, withMcpEmailServer } from "./load.ts";
 
 const ACCOUNT = `
 [[emails]]
@@ -89,4 +89,17 @@ test("a file without accounts says where newer releases keep them", () => {
   const { accounts, warnings } = load("novelty = 1");
   expect(accounts).toEqual([]);
   expect(warnings).toEqual([expect.stringContaining("novelty"), expect.stringContaining("a database of their own")]);
+});
+
+test("an allowlist left in the host's variables still holds for accounts without their own", () => {
+  const home = enterEmptyHome({ MCP_EMAIL_SERVER_ALLOWED_RECIPIENTS: "a@example.org, *@example.net" });
+  const account = (name) => `[accounts.${name}]\ntype = "maildir"\npath = "${name}"\n`;
+  home.write("config.toml", `${account("open")}${account("closed")}allowed_recipients = []\n`);
+  expect(withItsAllowlists(loadConfig())).toMatchObject({
+    accounts: [
+      { allowedRecipients: ["a@example.org", "*@example.net"], allowedSenders: [] },
+      { allowedRecipients: [] },
+    ],
+    warnings: [expect.stringContaining("still hold for open:")],
+  });
 });

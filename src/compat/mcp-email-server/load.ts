@@ -1,5 +1,5 @@
 import type { AccountConfig, Config, PasswordSource, ServerConfig } from "../../accounts/config.ts";
-import { readAccount } from "../../accounts/file/account.ts";
+import { readAccount, readPatterns } from "../../accounts/file/account.ts";
 import { Table } from "../../accounts/file/table.ts";
 import { parseToml, readConfigText } from "../../accounts/file/toml.ts";
 import { expandPath } from "../../accounts/places.ts";
@@ -19,15 +19,16 @@ export function readMcpEmailServer(): Imported | null {
   const env = readEnvironment();
   const path = expandPath(env.path ?? "~/.config/mcp-email-server/config.toml");
   const text = readConfigText(path);
-  if (text === null && !env.account) return null;
+  const fromVariables = env.account();
+  if (text === null && !fromVariables) return null;
 
   const warnings: string[] = [];
   const file = new Table(parseToml(text ?? "", path), path);
   const { settings, restrictions } = translateSettings(file, env.settings, warnings);
   const byName = new Map<string, Translated>();
-  for (const table of [...file.tables("emails"), ...(env.account ? [env.account] : [])]) {
+  for (const table of [...file.tables("emails"), ...(fromVariables ? [fromVariables] : [])]) {
     const translated = translateAccount(table, warnings);
-    if (table !== env.account && byName.has(translated.name.toLowerCase())) {
+    if (table !== fromVariables && byName.has(translated.name.toLowerCase())) {
       throw table.failure("account_name", "is used twice", "Give each account a name of its own");
     }
     byName.set(translated.name.toLowerCase(), translated);
@@ -75,4 +76,26 @@ export function withMcpEmailServer(defaults: Config): Config {
     accounts: imported.accounts.map(({ account }) => account),
     warnings: imported.warnings,
   };
+}
+
+/**
+ * An import at a terminal does not see the variables in an MCP host's entry. Their allowlists therefore go on holding
+ * for each account that has none of its own.
+ */
+export function withItsAllowlists(config: Config): Config {
+  const { settings } = readEnvironment();
+  const { restrictions } = translateSettings(settings, settings, []);
+  const lists = new Table(restrictions, settings.file);
+  const [recipients, senders] = [readPatterns(lists, "allowed_recipients"), readPatterns(lists, "allowed_senders")];
+  const isOpen = ({ allowedRecipients, allowedSenders }: AccountConfig) =>
+    (recipients && !allowedRecipients) || (senders && allowedSenders.length === 0);
+  const names = config.accounts.filter(isOpen).map(({ name }) => name);
+  if (names.length === 0) return config;
+  const accounts = config.accounts.map((account) => ({
+    ...account,
+    allowedRecipients: account.allowedRecipients ?? recipients ?? null,
+    allowedSenders: account.allowedSenders.length > 0 ? account.allowedSenders : (senders ?? []),
+  }));
+  const warning = `The allowlists in MCP_EMAIL_SERVER_ALLOWED_* still hold for ${names.join(", ")}: move them to ${config.path}.`;
+  return { ...config, accounts, warnings: [...config.warnings, warning] };
 }
