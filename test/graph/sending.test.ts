@@ -120,6 +120,17 @@ describe("a draft whose making is answered with a 504", () => {
     expect([ref.key, whereabouts()]).toEqual([[...world.mailbox.mails.keys()][0], ["drafts"]]);
   });
 
+  test.each([{ text: "Yes, and a thought not yet finished" }, { bcc: [person("b@example.net")] }])(
+    "is not taken to be one that appeared meanwhile with %o",
+    async (more) => {
+      const { world, transport, faults } = await open();
+      const { mime } = await outgoing({ text: "Yes", ...more });
+      faults.when(CREATE, { status: 504, run: () => world.deliver(world.mailboxes.drafts, mime, { flags: [DRAFT] }) });
+      await expect(transport.send(await outgoing({ text: "Yes" }))).rejects.toThrow("Nothing was sent");
+      expect([await world.delivered(), (await world.contents(world.mailboxes.drafts)).length]).toEqual([[], 1]);
+    },
+  );
+
   test("is never confused with the user's own draft of the same message", async () => {
     const { world, transport, faults, whereabouts } = await open();
     const message = await outgoing();

@@ -21,12 +21,18 @@ import { attach, splitLarge } from "./uploads.ts";
 const lettersOf = ({ html, text }: WholeMessage) =>
   (html === null ? text : htmlToText(html).text).replace(/[^\p{L}\p{N}]/gu, "");
 
+const readBack = async (client: Client, id: string) => parseMessage(bodyOf(await client.send<Buffer>(mimeRequest(id))));
+const readingsOf = (stored: WholeMessage) => [lettersOf(stored), lettersOf({ ...stored, html: null })];
+
 /** What of the given message's content the stored one lacks, if anything. */
-async function lossIn(client: Client, id: string, given: WholeMessage): Promise<string | null> {
-  const stored = await parseMessage(bodyOf(await client.send<Buffer>(mimeRequest(id))));
-  const kept = [lettersOf(stored), lettersOf({ ...stored, html: null })];
-  if (!kept.some((letters) => letters.includes(lettersOf(given)))) return "text";
+function lossIn(stored: WholeMessage, given: WholeMessage): string | null {
+  if (!readingsOf(stored).some((letters) => letters.includes(lettersOf(given)))) return "text";
   return stored.attachments.length < given.attachments.length ? "attachments" : null;
+}
+
+/** A draft that holds anything more may be someone else's, and taking it for ours would send it. */
+function hasSameContent(stored: WholeMessage, given: WholeMessage): boolean {
+  return readingsOf(stored).includes(lettersOf(given)) && stored.attachments.length === given.attachments.length;
 }
 
 /** Counted rather than compared, since Exchange replaces a colleague's alias with the main address. */
@@ -60,7 +66,7 @@ export async function abandon(client: Client, id: string, error: unknown): Promi
 }
 
 async function newestDrafts(client: Client): Promise<Item[]> {
-  const $select = "subject,internetMessageId,createdDateTime,toRecipients,ccRecipients";
+  const $select = "subject,internetMessageId,createdDateTime,toRecipients,ccRecipients,bccRecipients";
   const query = { $select, $orderby: "createdDateTime desc", $top: 25 };
   return bodyOf(await client.send<{ value: Item[] }>({ path: `${folderPath("drafts")}/messages`, query })).value;
 }
@@ -84,7 +90,9 @@ async function post(client: Client, mime: Buffer, given: WholeMessage): Promise<
     if (known.has(draft.id) || (draft.createdDateTime ?? "") < since) continue;
     // Exchange may have given it a Message-ID of its own.
     const alike = draft.internetMessageId === given.messageId || headingOf(draft) === givenHeading;
-    if (alike && (await lossIn(client, draft.id, given).catch(() => "all")) === null) return draft;
+    if (!alike || draft.bccRecipients?.length) continue;
+    const stored = await readBack(client, draft.id).catch(() => null);
+    if (stored && hasSameContent(stored, given)) return draft;
   }
   const { code, reason } = answer.ok ? malformed(`status ${answer.status} and no draft`) : answer.failure;
   throw new Failure(code, `${reason}. Nothing was sent, and no draft has shown up`, "Look in Drafts, then try again");
@@ -101,7 +109,7 @@ export async function createDraft(client: Client, message: Outgoing): Promise<It
     const stored = json
       ? bodyOf(await client.send<Item>({ method: "PATCH", path: messagePath(draft.id), json }))
       : draft;
-    const lost = lacksRecipients(stored, given) ? "recipients" : await lossIn(client, draft.id, given);
+    const lost = lacksRecipients(stored, given) ? "recipients" : lossIn(await readBack(client, draft.id), given);
     if (lost) {
       throw new Failure("content_lost", `Microsoft 365 did not keep the message's ${lost}`, "Write it in Outlook");
     }
