@@ -1,3 +1,4 @@
+import { printableLine } from "../printable.ts";
 import type { Credential } from "./server.ts";
 
 /** No word is this long unless it is a token or an id. */
@@ -20,6 +21,5 @@ export function redact(words: string, credential: Credential | null): string {
 
 /** A web service's own words as one short line. */
 export function withoutTokens(words: string): string {
-  const line = words.replace(/\p{Cc}/gu, " ").trim();
-  return line.replace(TOKEN_LIKE, "[secret]").slice(0, 300);
+  return printableLine(words).replace(TOKEN_LIKE, "[secret]").slice(0, 300);
 }

@@ -2,7 +2,8 @@ import type { AccountConfig } from "../accounts/config.ts";
 import { connect } from "../accounts/connect/connect.ts";
 import type { Provider } from "../backends/transport.ts";
 import { type Failure, toFailure } from "../failure.ts";
-import { bold, count, dim, green, oneLine, print, red, yellow } from "./output/terminal.ts";
+import { printableLine } from "../printable.ts";
+import { bold, count, dim, green, print, red, yellow } from "./output/terminal.ts";
 import { wrapped } from "./output/wrap.ts";
 
 export interface Check {
@@ -21,7 +22,7 @@ export const failedCheck = (name: string, { reason, next }: Failure): Check => (
 
 const MARKS = { ok: () => green("✓"), warning: () => yellow("!"), failed: () => red("✗") };
 const MARGIN = 14;
-const hanging = (text: string) => wrapped(oneLine(text), MARGIN).join(`\n${" ".repeat(MARGIN)}`);
+const hanging = (text: string) => wrapped(printableLine(text), MARGIN).join(`\n${" ".repeat(MARGIN)}`);
 
 export function printChecks(title: string, checks: Check[]): void {
   print(bold(title));

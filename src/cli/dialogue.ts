@@ -1,6 +1,7 @@
 import { text as readAll } from "node:stream/consumers";
 import { Failure } from "../failure.ts";
-import { print, printable } from "./output/terminal.ts";
+import { printable } from "../printable.ts";
+import { print } from "./output/terminal.ts";
 
 export interface Question {
   message: string;

@@ -1,9 +1,10 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, toFailure } from "../failure.ts";
 import { VERSION } from "../package.ts";
+import { printable } from "../printable.ts";
 import { addBuiltIns } from "./built-ins.ts";
 import { EXIT, exitCodeOfFailure } from "./exit.ts";
-import { printable, toJson } from "./output/terminal.ts";
+import { toJson } from "./output/terminal.ts";
 import { respell } from "./spelling.ts";
 
 const FOOTER = `

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, messageOf } from "../../failure.ts";
 import { packageFile } from "../../package.ts";
+import { escapedJson } from "../../printable.ts";
 import { notAMac, type ScriptError, scriptFailure, timedOut } from "./script-errors.ts";
 
 /** The files in assets/apple that a run loads after session.js. */
@@ -80,7 +81,7 @@ export class Session {
     const limit = this.timeoutMs + extraMs + (this.run ? 0 : START_MS);
     this.run ??= this.start();
     const { child, lines, ended } = this.run;
-    child.stdin.write(`${asciiJson({ operation, request })}\n`);
+    child.stdin.write(`${escapedJson({ operation, request }, /[^ -~]/g)}\n`);
     const timer = setTimeout(() => child.kill("SIGKILL"), limit);
     const line = await lines.next();
     clearTimeout(timer);
@@ -143,11 +144,6 @@ export class Session {
     });
     return { child, lines: reader[Symbol.asyncIterator](), ended };
   }
-}
-
-function asciiJson(value: unknown): string {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value).replace(/[^ -~]/g, escaped);
 }
 
 function parseAnswer<T>(line: string): { value: T; error?: ScriptError } | null {

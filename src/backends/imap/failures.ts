@@ -1,13 +1,13 @@
 import { Failure } from "../../failure.ts";
+import { printableLine } from "../../printable.ts";
 import type { Server } from "../server.ts";
 
 export const DOCTOR = "Try again; if it repeats, run `postwright doctor`";
 
 /** A server's words, fit to quote. */
 export const quotable = (text: string): string =>
-  text
+  printableLine(text)
     .replace(/\s*\([\d.+ ]+ secs\)/, "")
-    .replace(/\p{Cc}/gu, " ")
     .slice(0, 300)
     .replace(/[. ]+$/, "");
 

@@ -1,4 +1,5 @@
 import { codeOf, Failure, messageOf } from "../../failure.ts";
+import { printableLine } from "../../printable.ts";
 import { redact } from "../redact.ts";
 import type { Credential, Server } from "../server.ts";
 
@@ -19,7 +20,7 @@ export function isRefusal({ responseCode = 0 }: SmtpError): boolean {
 /** The server's words as one short line. */
 export function wordsOf(error: SmtpError, credential: Credential | null): string {
   const words = redact(error.response ?? messageOf(error), credential);
-  return words.replace(/[\p{Cc}\s]+/gu, " ").slice(0, 300);
+  return printableLine(words).slice(0, 300);
 }
 
 export function signInFailure(server: Server, error: SmtpError, credential: Credential | null): Failure {

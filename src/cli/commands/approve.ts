@@ -1,13 +1,14 @@
 import { createInterface } from "node:readline";
 import { Failure } from "../../failure.ts";
 import { recipientsOf } from "../../mail/draft.ts";
+import { printableLine } from "../../printable.ts";
 import { describeForApproval } from "../../services/outbox/held.ts";
 import type { HeldMail } from "../../services/outbox/outbox.ts";
 import { currentConfig, withApp } from "../config.ts";
 import { cancelled } from "../dialogue.ts";
 import { EXIT, exitCodeOfResult } from "../exit.ts";
 import { resultLines } from "../output/result.ts";
-import { atTerminal, bold, count, dim, localTime, oneLine, print } from "../output/terminal.ts";
+import { atTerminal, bold, count, dim, localTime, print } from "../output/terminal.ts";
 import { wrapped } from "../output/wrap.ts";
 
 export async function approve(id: string | undefined, flags: { demo: boolean }): Promise<number> {
@@ -42,10 +43,10 @@ function heldLines({ id, account, created, draft }: HeldMail): string[] {
   const lines = wrapped(describeForApproval(draft), 2);
   const files = draft.attachments.map(({ name }) => name);
   return [
-    bold(`${id}, held for ${oneLine(account)} since ${localTime(created)}`),
+    bold(`${id}, held for ${printableLine(account)} since ${localTime(created)}`),
     ...lines.map((line) => `${dim("│")} ${line}`),
-    `${bold("Goes to:")} ${oneLine(recipientsOf(draft).join(", "))}`,
-    ...(files.length > 0 ? [`${bold("With:")} ${oneLine(files.join(", "))}`] : []),
+    `${bold("Goes to:")} ${printableLine(recipientsOf(draft).join(", "))}`,
+    ...(files.length > 0 ? [`${bold("With:")} ${printableLine(files.join(", "))}`] : []),
   ];
 }
 
@@ -60,6 +61,6 @@ function saidYes(question: string): Promise<boolean> {
 export function reject(id: string, flags: { demo: boolean }): Promise<void> {
   return withApp(currentConfig(flags.demo), async ({ outbox }) => {
     outbox.reject(id);
-    print(`Discarded ${oneLine(id)}. Nothing was sent.`);
+    print(`Discarded ${printableLine(id)}. Nothing was sent.`);
   });
 }

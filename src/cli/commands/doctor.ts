@@ -4,18 +4,20 @@ import { expandAccounts } from "../../accounts/expand.ts";
 import { keychainProblem } from "../../accounts/secrets.ts";
 import { toFailure } from "../../failure.ts";
 import { VERSION } from "../../package.ts";
+import { printableLine } from "../../printable.ts";
 import type { App } from "../../services/app.ts";
 import { type Check, checkConnections, failedCheck, printChecks } from "../checks.ts";
 import { accountNamed, borrowedAccounts, currentConfig, withApp } from "../config.ts";
 import { EXIT } from "../exit.ts";
-import { count, green, localTime, oneLine, print, red, toJson } from "../output/terminal.ts";
+import { count, green, localTime, print, red, toJson } from "../output/terminal.ts";
 import { serversOf } from "../sign-in.ts";
 
 export async function doctor(name: string | undefined, flags: { demo: boolean; json?: boolean }): Promise<number> {
   const all: (Check & { account?: string })[] = [];
   const report = (checks: Check[], account?: string) => {
     all.push(...checks.map((check) => ({ account, ...check })));
-    const title = account === undefined ? `Postwright ${VERSION} on Node ${process.version}` : `\n${oneLine(account)}`;
+    const title =
+      account === undefined ? `Postwright ${VERSION} on Node ${process.version}` : `\n${printableLine(account)}`;
     if (!flags.json) printChecks(title, checks);
   };
 

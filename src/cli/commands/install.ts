@@ -1,6 +1,7 @@
+import { printable } from "../../printable.ts";
 import { type Host, hostNamed } from "../hosts/hosts.ts";
 import { launch, register } from "../hosts/register.ts";
-import { print, printable } from "../output/terminal.ts";
+import { print } from "../output/terminal.ts";
 
 interface InstallFlags {
   demo: boolean;

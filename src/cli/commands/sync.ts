@@ -1,10 +1,11 @@
 import { expandAccounts } from "../../accounts/expand.ts";
 import { toFailure } from "../../failure.ts";
 import { log } from "../../log.ts";
+import { printableLine } from "../../printable.ts";
 import { accountNamed, currentConfig, requireAccounts, withApp } from "../config.ts";
 import { EXIT, exitCodeOfFailure } from "../exit.ts";
 import { duration, progressBar } from "../output/progress.ts";
-import { count, oneLine, print, toJson } from "../output/terminal.ts";
+import { count, print, toJson } from "../output/terminal.ts";
 
 export function sync(name: string | undefined, flags: { demo: boolean; json?: boolean }): Promise<number> {
   return withApp(currentConfig(flags.demo), async (app) => {
@@ -18,7 +19,7 @@ export function sync(name: string | undefined, flags: { demo: boolean; json?: bo
         // This removes whatever an earlier setting left in the index.
         await app.indexing.syncNow([account], bar.show);
         report.push({ account: account.name, index: "off" });
-        if (!flags.json) print(`${oneLine(account.name)}: the index is off`);
+        if (!flags.json) print(`${printableLine(account.name)}: the index is off`);
         continue;
       }
       const started = Date.now();
@@ -27,11 +28,11 @@ export function sync(name: string | undefined, flags: { demo: boolean; json?: bo
       const { messages, complete, problem } = app.indexing.index.status(account.key);
       const trouble = failure?.message ?? problem;
       report.push({ account: account.name, index: account.index, messages, complete, problem: trouble });
-      if (trouble) log(`${account.name}: ${oneLine(trouble)}`);
+      if (trouble) log(`${account.name}: ${trouble}`);
       if (failure || !complete) exitCode = failure ? exitCodeOfFailure(failure) : EXIT.partial;
       const state =
         complete && !failure ? `up to date after ${duration((Date.now() - started) / 1000)}` : "not complete";
-      if (!flags.json) print(`${oneLine(account.name)}: ${count(messages, "message")}, ${state}`);
+      if (!flags.json) print(`${printableLine(account.name)}: ${count(messages, "message")}, ${state}`);
     }
     if (flags.json) print(toJson({ accounts: report }));
     return exitCode;

@@ -1,6 +1,7 @@
 // How mail and deliveries look at a terminal.
+import { printableLine } from "../../printable.ts";
 import { fields, table } from "./table.ts";
-import { bold, byteSize, cyan, green, localTime, oneLine, red, yellow } from "./terminal.ts";
+import { bold, byteSize, cyan, green, localTime, red, yellow } from "./terminal.ts";
 import { wrapped } from "./wrap.ts";
 
 export type Row = Record<string, unknown>;
@@ -76,9 +77,11 @@ export function deliveryLines(delivery: Row): string[] {
     ...(status === "unknown" ? ["  It may have left. Check before you send it again."] : []),
     ...recipients.map(
       ({ address, status: outcome, reason }) =>
-        `  ${paint(textOf(outcome))(textOf(outcome))}  ${oneLine(`${textOf(address)} ${textOf(reason)}`)}`,
+        `  ${paint(textOf(outcome))(textOf(outcome))}  ${printableLine(`${textOf(address)} ${textOf(reason)}`)}`,
     ),
     ...(["failed", "unknown"].includes(textOf(delivery.sent_copy)) ? [`  Copy in Sent: ${delivery.sent_copy}`] : []),
-    ...(delivery.approval_id ? [`  To send it: postwright approve ${oneLine(textOf(delivery.approval_id))}`] : []),
+    ...(delivery.approval_id
+      ? [`  To send it: postwright approve ${printableLine(textOf(delivery.approval_id))}`]
+      : []),
   ];
 }

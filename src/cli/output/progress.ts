@@ -1,4 +1,4 @@
-import { oneLine } from "./terminal.ts";
+import { printableLine } from "../../printable.ts";
 
 export interface Progress {
   account: string;
@@ -20,7 +20,7 @@ export function progressLine({ account, done, total }: Progress, perSecond: numb
   const pace = perSecond > 0 ? `  ${Math.ceil(perSecond).toLocaleString("en")}/s` : "";
   const left = perSecond > 0 && done < total ? `  ${duration((total - done) / perSecond)} left` : "";
   const counts = `${done.toLocaleString("en")}/${total.toLocaleString("en")}`;
-  return `${oneLine(account)}  ${"█".repeat(filled)}${"░".repeat(BAR - filled)}  ${counts}${pace}${left}`;
+  return `${printableLine(account)}  ${"█".repeat(filled)}${"░".repeat(BAR - filled)}  ${counts}${pace}${left}`;
 }
 
 /** On stderr: redrawn in place at a terminal, and a line now and then in a log. The rate is of the last few seconds. */

@@ -1,7 +1,8 @@
 import { isTable } from "../../accounts/file/table.ts";
+import { printableLine } from "../../printable.ts";
 import { deliveryLines, indented, messageLines, type Row, rowsOf, summaryTable, textOf } from "./mail.ts";
 import { fields, table } from "./table.ts";
-import { bold, columns, dim, oneLine, yellow } from "./terminal.ts";
+import { bold, columns, dim, yellow } from "./terminal.ts";
 import { wrapped } from "./wrap.ts";
 
 /** What only repeats the arguments or another field. */
@@ -24,7 +25,7 @@ const SENTENCES = ["query", "result", "reason"];
 
 const labelOf = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
 
-const sentenceLines = (text: string) => wrapped(oneLine(text).replaceAll("confirm=true", "--confirm"));
+const sentenceLines = (text: string) => wrapped(printableLine(text).replaceAll("confirm=true", "--confirm"));
 
 /** Any tool's result, for a person. It goes by the shape of each field, so a new tool needs nothing here. */
 export function resultLines(result: Row): string[] {

@@ -1,5 +1,6 @@
 import widthOf from "fast-string-width";
-import { columns, dim, oneLine } from "./terminal.ts";
+import { printableLine } from "../../printable.ts";
+import { columns, dim } from "./terminal.ts";
 import { wrapped } from "./wrap.ts";
 
 export interface Column<Row> {
@@ -32,7 +33,7 @@ function cut(text: string, width: number): string {
 export function table<Row>(rows: Row[], all: Column<Row>[], room = columns()): string[] {
   const shown = all
     .filter(({ below }) => !below)
-    .map((column) => ({ ...column, cells: rows.map((row) => oneLine(column.cell(row))) }))
+    .map((column) => ({ ...column, cells: rows.map((row) => printableLine(column.cell(row))) }))
     .filter(({ cells }) => cells.some(Boolean))
     .map((column) => ({
       ...column,
@@ -58,7 +59,7 @@ export function table<Row>(rows: Row[], all: Column<Row>[], room = columns()): s
       .trimEnd();
   const notes = (row: Row) =>
     all
-      .map(({ below, cell }) => (below ? oneLine(cell(row)) : ""))
+      .map(({ below, cell }) => (below ? printableLine(cell(row)) : ""))
       .flatMap((note) => (note ? wrapped(note, 4).map((part) => `    ${dim(part)}`) : []));
   return [
     line(({ title }) => title),
@@ -71,8 +72,8 @@ export function fields(pairs: [label: string, value: string][]): string[] {
   const filled = pairs.filter(([, value]) => value !== "");
   const width = Math.max(...filled.map(([label]) => label.length));
   return filled.flatMap(([label, value]) =>
-    wrapped(oneLine(value), width + GAP.length).map(
-      (line, index) => dim((index === 0 ? oneLine(label) : "").padEnd(width)) + GAP + line,
+    wrapped(printableLine(value), width + GAP.length).map(
+      (line, index) => dim((index === 0 ? printableLine(label) : "").padEnd(width)) + GAP + line,
     ),
   );
 }

@@ -1,22 +1,8 @@
-const CONTROLS = /[^\P{Cc}\n\t]/gu;
-const BIDI = /\p{Bidi_Control}/gu;
-
-/** Text that cannot move the cursor, set the title or reverse what stands beside it. */
-export function printable(text: string): string {
-  return text
-    .replace(/\r\n?|[\u2028\u2029]/g, "\n")
-    .replace(BIDI, "")
-    .replace(CONTROLS, "\ufffd");
-}
-
-export const oneLine = (text: string) => printable(text).replace(/\s+/g, " ").trim();
+import { escapedJson } from "../../printable.ts";
 
 /** The same value, with the controls that JSON allows raw escaped too. */
 export function toJson(value: unknown, indent = 0): string {
-  return JSON.stringify(value, null, indent).replace(
-    /[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return escapedJson(value, /[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu, indent);
 }
 
 export const atTerminal = () => Boolean(process.stdin.isTTY && process.stdout.isTTY);
@@ -33,7 +19,7 @@ export const green = style(32, 39);
 export const yellow = style(33, 39);
 export const cyan = style(36, 39);
 
-/** Whatever comes from mail or a server has passed through `printable` or `oneLine` by now. */
+/** Whatever comes from mail or a server has passed through `printable` or `printableLine` by now. */
 export function print(...lines: string[]): void {
   process.stdout.write(`${lines.join("\n")}\n`);
 }

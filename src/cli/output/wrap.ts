@@ -1,5 +1,6 @@
 import { wrapAnsi } from "fast-wrap-ansi";
-import { columns, printable } from "./terminal.ts";
+import { printable } from "../../printable.ts";
+import { columns } from "./terminal.ts";
 
 /** Printable lines that fit the terminal beside a margin, so that none starts at its left edge. Pipes get them whole. */
 export function wrapped(text: string, margin = 0): string[] {

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { type Action, runAction } from "../../actions/action.ts";
 import { ACTIONS } from "../../actions/all.ts";
+import { printable } from "../../printable.ts";
 import { does, withExamples } from "../built-ins.ts";
 import { currentConfig, withApp } from "../config.ts";
 import { exitCodeOfFailure, exitCodeOfResult } from "../exit.ts";
 import { resultLines } from "../output/result.ts";
-import { print, printable, toJson } from "../output/terminal.ts";
+import { print, toJson } from "../output/terminal.ts";
 import { kebab } from "../spelling.ts";
 import { addFlags, argumentsOf, commandLine } from "./flags.ts";
 

@@ -3,6 +3,7 @@ import { formatAddress } from "../../mail/address.ts";
 import type { Draft, Outgoing } from "../../mail/draft.ts";
 import type { Address } from "../../mail/message.ts";
 import { parseMessage } from "../../mail/parse.ts";
+import { revealed } from "../../printable.ts";
 import type { Afterwards } from "./afterwards.ts";
 
 const FORMAT = 1;
@@ -42,9 +43,7 @@ export function describeForApproval(draft: Draft): string {
     ...draft.attachments.map(({ name, size }) => `File: ${name} (${size.toLocaleString("en")} bytes)`),
   ].map((line) => line.replace(/\s/g, " "));
   const html = draft.html === null ? [] : ["", "HTML version:", draft.html];
-  return [...head, "", draft.text, ...html]
-    .join("\n")
-    .replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, (c) => (c === "\r" ? "" : "\ufffd"));
+  return revealed([...head, "", draft.text, ...html].join("\n"));
 }
 
 /** Thrown through an action to the door, which asks a person and runs the call again with their answer. */
