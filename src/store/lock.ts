@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../failure.ts";
+import { Failure, messageOf } from "../failure.ts";
 import { openFile } from "./sqlite.ts";
 
 export function lockPath(dataDir: string, name: string, extension = "lock"): string {
@@ -45,6 +45,19 @@ export async function awaitingLock<T>(
     if (release) return work().finally(release);
     await sleep(20, undefined, { signal });
   }
+}
+
+/** `awaitingLock` that gives up with `busy` when the work has not begun in time. */
+export async function awaitingLockFor<T>(
+  dataDir: string,
+  name: string,
+  { waitMs, busy }: { waitMs: number; busy: string },
+  work: () => Promise<T>,
+): Promise<T> {
+  const signal = AbortSignal.timeout(waitMs);
+  return awaitingLock(dataDir, name, work, signal).catch((error) => {
+    throw signal.aborted && error?.cause === signal.reason ? new Failure("timeout", busy, "Try again") : error;
+  });
 }
 
 /** For short work only: the thread blocks while it waits. */

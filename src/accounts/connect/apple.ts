@@ -8,7 +8,7 @@ import { withImap } from "../../backends/apple/with-imap.ts";
 import type { Provider } from "../../backends/transport.ts";
 import { Failure } from "../../failure.ts";
 import { sameAddress } from "../../mail/address.ts";
-import { tryLock } from "../../store/lock.ts";
+import { awaitingLockFor } from "../../store/lock.ts";
 import type { AccountConfig, AppleSource } from "../config.ts";
 import { accountKey } from "../key.ts";
 import { serverOf } from "./server.ts";
@@ -19,7 +19,12 @@ type Account = AccountConfig<AppleSource>;
 const ASKING_MS = 2_000;
 
 function scriptingOf(dataDir: string, timeoutMs: number): Scripting {
-  return { program: osascriptProgram(), timeoutMs, tryLock: () => tryLock(dataDir, "Apple Mail") };
+  const busy = "Mail is still busy with another call, so this one did nothing";
+  return {
+    program: osascriptProgram(),
+    timeoutMs,
+    exclusively: (waitMs, work) => awaitingLockFor(dataDir, "Apple Mail", { waitMs, busy }, work),
+  };
 }
 
 /** Of the accounts in the store, those that the config entry stands for. */

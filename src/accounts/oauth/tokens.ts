@@ -1,9 +1,8 @@
 import { Failure } from "../../failure.ts";
 import type { AccountConfig } from "../config.ts";
 import { type Issuer, issuerOf } from "./issuer.ts";
-import { withVault } from "./lock.ts";
 import { loginStep } from "./step.ts";
-import type { Grant } from "./vault.ts";
+import { type Grant, withVault } from "./vault.ts";
 
 /** What this thread last handed out, and what it is fetching. */
 const current = new Map<string, Grant>();

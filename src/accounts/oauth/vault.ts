@@ -1,5 +1,7 @@
 import { Failure } from "../../failure.ts";
-import type { Secrets } from "../secrets.ts";
+import { awaitingLockFor } from "../../store/lock.ts";
+import type { AccountConfig } from "../config.ts";
+import { openSecrets, type Secrets } from "../secrets.ts";
 
 const VERSION = 1;
 /** A Windows credential holds 2,560 bytes of UTF-16, and one Microsoft token alone can be longer. */
@@ -68,4 +70,15 @@ export function openVault(secrets: Secrets, accountKey: string, entryLength = EN
       for (const name of [...piecesOf(await readHead()), entry]) await secrets.delete(name);
     },
   };
+}
+
+/** Runs `work` while no other thread or process has the account's tokens, since a refresh token may work only once. */
+export function withVault<T>(
+  { key, name, timeoutMs }: AccountConfig,
+  dataDir: string,
+  work: (vault: ReturnType<typeof openVault>) => Promise<T>,
+): Promise<T> {
+  // The holder may spend one whole time limit on its request.
+  const patience = { waitMs: 2 * timeoutMs, busy: `Another process is still renewing the sign-in of ${name}` };
+  return awaitingLockFor(dataDir, `sign-in ${key}`, patience, () => work(openVault(openSecrets(dataDir), key)));
 }

@@ -2,7 +2,6 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, messageOf } from "../../failure.ts";
 import { packageFile } from "../../package.ts";
 import { escapedJson } from "../../printable.ts";
@@ -14,8 +13,8 @@ export type Script = "organise" | "compose" | "send";
 export interface Scripting {
   /** Null where there is no osascript. */
   program: string | null;
-  /** Takes the lock that all processes share, and answers with its release; null while another has it. */
-  tryLock(): (() => void) | null;
+  /** Runs `work` under the lock that all processes share. */
+  exclusively<T>(waitMs: number, work: () => Promise<T>): Promise<T>;
   /** The limit for each operation. */
   timeoutMs: number;
   /** The longest wait for the lock. */
@@ -34,26 +33,15 @@ export function osascriptProgram(): string | null {
 
 /** Has Mail to itself while `work` runs: it has crashed under several scripts at once. */
 export async function withSession<T>(
-  { program, tryLock, timeoutMs, waitMs = 4 * (timeoutMs + START_MS) }: Scripting,
+  { program, exclusively, timeoutMs, waitMs = 4 * (timeoutMs + START_MS) }: Scripting,
   scripts: Script[],
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   if (!program) throw notAMac();
-  const deadline = Date.now() + waitMs;
-  let release = tryLock();
-  for (; !release; release = tryLock()) {
-    if (Date.now() > deadline) {
-      throw new Failure("timeout", "Mail is still busy with another call, so this one did nothing", "Try again");
-    }
-    await sleep(10 + Math.random() * 30);
-  }
-  const session = new Session(program, scripts, timeoutMs);
-  try {
-    return await work(session);
-  } finally {
-    await session.end();
-    release();
-  }
+  return exclusively(waitMs, () => {
+    const session = new Session(program, scripts, timeoutMs);
+    return work(session).finally(() => session.end());
+  });
 }
 
 interface Run {
