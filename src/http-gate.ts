@@ -39,8 +39,6 @@ export function refusal(status: number, error: string): Response {
 
 const bracketed = (host: string) => (host.includes(":") && !host.startsWith("[") ? `[${host}]` : host).toLowerCase();
 
-export const isLoopback = (host?: string): boolean => !host || LOOPBACK_NAMES.includes(bracketed(host));
-
 /**
  * Any web page can make a browser call loopback, directly or through a name that it points there. The first shows in
  * Origin and the second in Host. The port is left open, since a tunnel changes it.

@@ -11,11 +11,14 @@ function distance(a: string, b: string): number {
   return previous[b.length] ?? 0;
 }
 
-const letters = (text: string) =>
-  text
-    .slice(0, 100)
+/** What is left of a name when letter case and separators are ignored. */
+export const spelling = (name: string) =>
+  name
+    .normalize("NFKC")
     .toLowerCase()
     .replace(/[\s_-]/g, "");
+
+const letters = (text: string) => spelling(text.slice(0, 100));
 
 /** The candidate that a mistyped word most likely meant, if any is close. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {

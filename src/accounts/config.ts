@@ -2,10 +2,12 @@ import type { Security } from "../backends/server.ts";
 import type { RoleOverrides } from "../mail/mailbox.ts";
 
 export const MODES = ["read", "draft", "ask", "send"] as const;
-export type Mode = (typeof MODES)[number];
+type Mode = (typeof MODES)[number];
+
+export const modeSends = (mode: Mode) => mode === "ask" || mode === "send";
 
 export const INDEX_LEVELS = ["full", "headers", "off"] as const;
-export type IndexLevel = (typeof INDEX_LEVELS)[number];
+type IndexLevel = (typeof INDEX_LEVELS)[number];
 
 export type PasswordSource =
   | { from: "keychain"; service: string; entry: string }

@@ -18,7 +18,7 @@ export interface Found {
   origin: string;
 }
 
-export interface Network {
+interface Network {
   /** The body of an HTTPS page. */
   get(url: string): Promise<string>;
   mx(domain: string): Promise<{ exchange: string; priority: number }[]>;

@@ -35,3 +35,7 @@ export async function attempt<T>(work: () => Promise<T>): Promise<Outcome<T>> {
 export function noSuchMailbox(name: string): Failure {
   return new Failure("mailbox_not_found", `There is no mailbox named "${name}"`, "See list_mailboxes for the names");
 }
+
+export function mailboxExists(name: string): Failure {
+  return new Failure("invalid_argument", `A mailbox named "${name}" already exists`, "Choose another name");
+}

@@ -1,4 +1,4 @@
-import type { AccountConfig } from "../accounts/config.ts";
+import { type AccountConfig, modeSends } from "../accounts/config.ts";
 import { connect } from "../accounts/connect/connect.ts";
 import type { Provider } from "../backends/transport.ts";
 import { type Failure, toFailure } from "../failure.ts";
@@ -66,8 +66,8 @@ export async function checkConnections(account: AccountConfig, dataDir: string):
     }
 
     step = "sending";
-    const maySend = account.mode === "ask" || account.mode === "send";
-    if (!maySend) checks.push({ name: names.sending, status: "ok", detail: `not used in mode ${account.mode}` });
+    if (!modeSends(account.mode))
+      checks.push({ name: names.sending, status: "ok", detail: `not used in mode ${account.mode}` });
     else if (provider.transport) {
       await provider.transport.check();
       checks.push({ name: names.sending, status: "ok", detail: smtp ? `ready at ${smtp.host}:${smtp.port}` : "ready" });

@@ -1,4 +1,4 @@
-import type { AccountConfig, Config } from "../accounts/config.ts";
+import { type AccountConfig, type Config, modeSends } from "../accounts/config.ts";
 import { connect } from "../accounts/connect/connect.ts";
 import { expandAccounts } from "../accounts/expand.ts";
 import type { Provider } from "../backends/transport.ts";
@@ -36,7 +36,7 @@ export function openApp(config: Config): App {
           "Its owner can change `mode` in the config",
         );
       },
-      canSend: provider.transport !== null && (account.mode === "ask" || account.mode === "send"),
+      canSend: provider.transport !== null && modeSends(account.mode),
       mirror: app.indexing.mirror(account, provider.backend),
       mailIndex: app.indexing.index,
       state: app.state,

@@ -184,14 +184,9 @@ describe("a token", () => {
     await expect(accessToken(changed, dataDir, false)).rejects.toThrow(/is not signed in/);
   });
 
-  test.each([
-    { graphUrl: "http://graph.example/v1.0" },
-    { oauth: { issuer: "microsoft", authority: "http://login.example" } },
-  ])("never travels in clear text to another machine: %o", (more) => {
-    const account = accountFrom({ type: "microsoft365", address: "me@example.org", client_id: CLIENT_ID });
-    expect(() => issuerOf({ ...account, source: { ...account.source, ...more } })).toThrow(
-      /^config_error: .* not an https URL/,
-    );
+  test.each(["graph_url", "authority"])("never travels in clear text to another machine's %s", (key) => {
+    const entry = { type: "microsoft365", address: "me@example.org", client_id: CLIENT_ID, [key]: "http://a.example" };
+    expect(() => accountFrom(entry)).toThrow(/^config_error: .* not an https:/);
   });
 
   test("is forgotten without a trace", async () => {

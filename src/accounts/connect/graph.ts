@@ -4,8 +4,8 @@ import { openGraph } from "../../backends/graph/graph.ts";
 import { createGraphTransport } from "../../backends/graph/transport.ts";
 import type { Provider } from "../../backends/transport.ts";
 import type { AccountConfig, GraphSource } from "../config.ts";
+import { loginStep } from "../login-step.ts";
 import { graphUrlOf } from "../oauth/issuer.ts";
-import { loginStep } from "../oauth/step.ts";
 import { accessToken } from "../oauth/tokens.ts";
 
 export async function connectGraph(account: AccountConfig<GraphSource>, dataDir: string): Promise<Provider> {

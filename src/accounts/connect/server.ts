@@ -1,6 +1,7 @@
 import type { Credential, Server } from "../../backends/server.ts";
 import { Failure } from "../../failure.ts";
 import type { AccountConfig, ServerConfig } from "../config.ts";
+import { loginStep } from "../login-step.ts";
 import { findPassword } from "../password.ts";
 import { presetForHost } from "../presets.ts";
 
@@ -35,5 +36,5 @@ function noPassword({ host, password }: ServerConfig, name: string, protocol: st
       'Give the account type = "microsoft365" or an oauth table; see docs/sign-in.md',
     );
   }
-  return fail("none is stored, or the keychain is locked", `Run \`postwright login ${name}\``);
+  return fail("none is stored, or the keychain is locked", loginStep({ name }));
 }

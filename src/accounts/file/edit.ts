@@ -1,12 +1,14 @@
 // Edits TOML as text, since parsing and printing a file would drop its comments.
+
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "smol-toml";
 import { Failure, isFailure } from "../../failure.ts";
-import { isTable, spelling } from "./table.ts";
+import { spelling } from "../../nearest.ts";
+import { isTable } from "./table.ts";
 import { parseToml } from "./toml.ts";
 
 /** `[section.name]` */
-export type TablePath = readonly [section: string, name: string];
+type TablePath = readonly [section: string, name: string];
 
 const keyText = (key: string) => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key));
 const defined = (values: Record<string, unknown>) => Object.entries(values).filter(([, value]) => value !== undefined);

@@ -1,5 +1,5 @@
+import { spelling } from "../../nearest.ts";
 import type { Source } from "../config.ts";
-import { spelling } from "./table.ts";
 
 export const TOP_KEYS = [
   "accounts",

@@ -5,7 +5,7 @@ import { KEYCHAIN_SERVICE } from "../secrets.ts";
 import { homeOf, SERVER_KEYS } from "./keys.ts";
 import type { Table } from "./table.ts";
 
-export type Protocol = "imap" | "smtp";
+type Protocol = "imap" | "smtp";
 
 export const USUAL_PORTS: Record<Protocol, Record<Security, number>> = {
   imap: { tls: 993, starttls: 143, none: 143 },

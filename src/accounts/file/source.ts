@@ -1,3 +1,4 @@
+import { isLoopback } from "../../loopback.ts";
 import type { OAuthConfig, Source } from "../config.ts";
 import { expandPath } from "../places.ts";
 import { type Preset, presetForAddress } from "../presets.ts";
@@ -52,7 +53,7 @@ function readUrl(table: Table, key: string): string | undefined {
   const text = table.text(key);
   if (text === undefined) return undefined;
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  const local = url?.protocol === "http:" && ["127.0.0.1", "localhost", "[::1]"].includes(url.hostname);
-  if (url?.protocol === "https:" || local) return text.replace(/\/+$/, "");
+  const local = url?.protocol === "http:" && isLoopback(url.hostname);
+  if (url?.protocol === "https:" || local) return `${url.origin}${url.pathname}`.replace(/\/+$/, "");
   throw table.failure(key, "is not an https:// address", "Write the whole address, or remove the key");
 }

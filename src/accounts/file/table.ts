@@ -1,14 +1,7 @@
 import { dirname } from "node:path";
 import { Failure } from "../../failure.ts";
-import { nearest } from "../../nearest.ts";
+import { nearest, spelling } from "../../nearest.ts";
 import { expandPath } from "../places.ts";
-
-/** What is left of a name when letter case and separators are ignored. */
-export const spelling = (name: string) =>
-  name
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s_-]/g, "");
 
 export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);

@@ -2,8 +2,8 @@ import * as oauth from "oauth4webapi";
 import { redact, withoutTokens } from "../../backends/redact.ts";
 import { codeOf, Failure } from "../../failure.ts";
 import type { AccountConfig } from "../config.ts";
+import { loginStep } from "../login-step.ts";
 import type { Issuer } from "./issuer.ts";
-import { loginStep } from "./step.ts";
 import type { Grant } from "./vault.ts";
 
 /** Known refusals, by their OAuth code or Microsoft's AADSTS number, and the way out of each. */
@@ -56,7 +56,7 @@ export function partiesOf(issuer: Issuer, timeoutMs: number) {
     authentication: issuer.clientSecret ? oauth.ClientSecretPost(issuer.clientSecret) : oauth.None(),
     options: {
       signal: () => AbortSignal.timeout(timeoutMs),
-      // issuerOf admits http for loopback only.
+      // The config admits http for loopback only.
       [oauth.allowInsecureRequests]: url.protocol === "http:",
     },
   };

@@ -1,9 +1,8 @@
 import { Failure } from "../../failure.ts";
-import type { AccountConfig, GraphSource, OAuthConfig } from "../config.ts";
+import { type AccountConfig, type GraphSource, modeSends, type OAuthConfig } from "../config.ts";
 
 const GRAPH_URL = "https://graph.microsoft.com/v1.0";
 const PERSONAL_ADDRESS = /@(outlook|hotmail|live|msn)\.(com?\.)?[a-z]+$/i;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** Where and how one account signs in. */
 export interface Issuer {
@@ -20,23 +19,14 @@ export interface Issuer {
   parties: string;
 }
 
-/** Tokens travel in clear text only to this machine. */
-function secureUrl(text: string, key: string): string {
-  const url = URL.canParse(text) ? new URL(text) : null;
-  if (url && (url.protocol === "https:" || (url.protocol === "http:" && LOOPBACK.test(url.hostname)))) {
-    return `${url.origin}${url.pathname}`.replace(/\/+$/, "");
-  }
-  throw new Failure("config_error", `\`${key}\` is not an https URL`, "Correct it in the config, or leave it out");
-}
-
 /** Graph's base URL, with its version. */
 export function graphUrlOf(source: GraphSource): string {
-  const url = secureUrl(source.graphUrl ?? GRAPH_URL, "graph_url");
+  const url = source.graphUrl ?? GRAPH_URL;
   return new URL(url).pathname === "/" ? `${url}/v1.0` : url;
 }
 
 function microsoftScopes({ source, mode }: AccountConfig): string[] {
-  const sends = mode === "ask" || mode === "send";
+  const sends = modeSends(mode);
   if (source.type !== "microsoft365") {
     const smtp = sends && source.smtp ? ["SMTP.Send"] : [];
     return ["IMAP.AccessAsUser.All", ...smtp].map((scope) => `https://outlook.office.com/${scope}`);
@@ -52,7 +42,7 @@ type Profile = Omit<Issuer, "clientId" | "clientSecret" | "parties">;
 function microsoft(account: AccountConfig, oauth: OAuthConfig): Profile {
   // A personal account that signs in through `common` is refused at its first refresh.
   const tenant = oauth.tenant ?? (PERSONAL_ADDRESS.test(account.address) ? "consumers" : "organizations");
-  const authority = secureUrl(oauth.authority ?? "https://login.microsoftonline.com", "authority");
+  const authority = oauth.authority ?? "https://login.microsoftonline.com";
   const base = `${authority}/${encodeURIComponent(tenant)}/oauth2/v2.0`;
   const shared = account.source.type === "microsoft365" && account.source.sharedMailbox;
   return {
@@ -68,8 +58,7 @@ function microsoft(account: AccountConfig, oauth: OAuthConfig): Profile {
   };
 }
 
-function google(account: AccountConfig, oauth: OAuthConfig): Profile {
-  const authority = oauth.authority && secureUrl(oauth.authority, "authority");
+function google(account: AccountConfig, { authority }: OAuthConfig): Profile {
   return {
     label: "Google",
     endpoints: {

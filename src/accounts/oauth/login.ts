@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as oauth from "oauth4webapi";
 import { Failure } from "../../failure.ts";
 import type { AccountConfig } from "../config.ts";
+import { loginStep } from "../login-step.ts";
 import { grantOf, isRefusal, partiesOf, signInFailure } from "./exchange.ts";
 import { type Issuer, issuerOf } from "./issuer.ts";
 import { awaitRedirect } from "./redirect.ts";
-import { loginStep } from "./step.ts";
 import { storeGrant } from "./tokens.ts";
 
 type Show = (prompt: { url: string; code?: string }) => void;

@@ -1,7 +1,7 @@
 import { Failure } from "../../failure.ts";
 import type { AccountConfig } from "../config.ts";
+import { loginStep } from "../login-step.ts";
 import { type Issuer, issuerOf } from "./issuer.ts";
-import { loginStep } from "./step.ts";
 import { type Grant, withVault } from "./vault.ts";
 
 /** What this thread last handed out, and what it is fetching. */

@@ -8,7 +8,7 @@ import { DATE, FLAG_BITS, type Store } from "./store.ts";
  * Conditions on `messages m`: every match meets `may`, and whatever meets `must` is a match. They are the same text
  * where the Envelope Index can answer exactly. Only numbers are ever written into them.
  */
-export interface Bounds {
+interface Bounds {
   may: string;
   must: string;
 }

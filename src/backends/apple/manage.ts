@@ -1,4 +1,5 @@
 import { Failure } from "../../failure.ts";
+import { mailboxExists } from "../outcome.ts";
 import { operate, placeOf } from "./operate.ts";
 import { type Scripting, withSession } from "./osascript.ts";
 import type { Store } from "./store.ts";
@@ -11,7 +12,7 @@ function assertFree(store: Store, name: string): void {
     throw new Failure("invalid_argument", `${JSON.stringify(name)} cannot be a mailbox's name`, "Choose another");
   }
   if (exists(store, name)) {
-    throw new Failure("invalid_argument", `A mailbox named "${name}" already exists`, "Choose another name");
+    throw mailboxExists(name);
   }
 }
 

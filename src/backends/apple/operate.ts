@@ -8,7 +8,7 @@ import { isUnreachable } from "./script-errors.ts";
 import type { Row, Store } from "./store.ts";
 
 /** How long the store may take to show a change. */
-export const SETTLE_SECONDS = 10;
+const SETTLE_SECONDS = 10;
 
 /** A mailbox as the scripts name it. */
 export function placeOf({ scheme, folder, path }: Pick<Box, "scheme" | "folder" | "path">) {

@@ -1,5 +1,6 @@
 import type { MailFolder } from "@microsoft/microsoft-graph-types";
 import { Failure } from "../../failure.ts";
+import { mailboxExists } from "../outcome.ts";
 import { bodyOf, isMissing, malformed } from "./answer.ts";
 import { DELIMITER, type Folder, folderPath, SLASH } from "./folders.ts";
 import type { Graph } from "./graph.ts";
@@ -13,7 +14,7 @@ function assertFree(name: string, others: Folder[]): void {
     throw new Failure("invalid_argument", `"${name}" is not a mailbox name`, "Give a path such as Clients/Acme");
   }
   if (others.some((folder) => sameName(folder.name, name))) {
-    throw new Failure("invalid_argument", `The mailbox "${name}" already exists`, "Choose another name");
+    throw mailboxExists(name);
   }
 }
 

@@ -1,6 +1,6 @@
 import { Failure } from "../../failure.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
-import { noSuchMailbox } from "../outcome.ts";
+import { mailboxExists, noSuchMailbox } from "../outcome.ts";
 import type { Account } from "./account.ts";
 import type { Command } from "./protocol/syntax.ts";
 import { allUids, search } from "./search.ts";
@@ -18,7 +18,7 @@ function fullName({ prefixes }: Session, name: string, existing: Mailbox[]): str
 function assertFree(name: string, existing: Mailbox[]): void {
   if (name.toUpperCase() !== "INBOX" && !existing.some((each) => each.name === name && each.kind !== "container"))
     return;
-  throw new Failure("invalid_argument", `A mailbox named "${name}" already exists`, "Choose another name");
+  throw mailboxExists(name);
 }
 
 function ownMailbox(name: string, existing: Mailbox[]): Mailbox {

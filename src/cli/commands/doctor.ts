@@ -3,6 +3,7 @@ import type { AccountConfig, Config } from "../../accounts/config.ts";
 import { expandAccounts } from "../../accounts/expand.ts";
 import { keychainProblem } from "../../accounts/secrets.ts";
 import { toFailure } from "../../failure.ts";
+import { isLoopback } from "../../loopback.ts";
 import { VERSION } from "../../package.ts";
 import { printableLine } from "../../printable.ts";
 import type { App } from "../../services/app.ts";
@@ -91,7 +92,7 @@ function checkData(app: App): Check {
 
 function checkEncryption(account: AccountConfig): Check[] {
   return Object.entries(serversOf(account)).flatMap(([protocol, server]): Check[] => {
-    if (!server || /^(localhost|127(\.\d+){3}|::1)$/.test(server.host)) return [];
+    if (!server || isLoopback(server.host)) return [];
     const warn = (detail: string, fix: string): Check[] => [
       { name: protocol.toUpperCase(), status: "warning", detail, fix },
     ];

@@ -1,7 +1,9 @@
 // The two commands that listen on a port.
+
 import { messageOf } from "../../failure.ts";
-import { type Binding, isLoopback, type Listener } from "../../http-gate.ts";
+import type { Binding, Listener } from "../../http-gate.ts";
 import { log } from "../../log.ts";
+import { isLoopback } from "../../loopback.ts";
 import { type Serving, startServing } from "../../services/serving.ts";
 import { currentConfig } from "../config.ts";
 import { print } from "../output/terminal.ts";
@@ -53,7 +55,7 @@ async function untilStopped(
     // Someone is at the terminal now, so a broken config ends the command here.
     serving.app();
     const listener = await open(serving, { port, host, allowedHosts: allowHost });
-    if (!isLoopback(host)) log(`Other machines can reach ${host}, and the token and mail travel unencrypted`);
+    if (host && !isLoopback(host)) log(`Other machines can reach ${host}, and the token and mail travel unencrypted`);
     await stopped;
     await serving.app().outbox.drain();
     await listener.close();

@@ -4,6 +4,7 @@ import { withTable } from "../../accounts/file/edit.ts";
 import { Table } from "../../accounts/file/table.ts";
 import { readEditableText } from "../../accounts/file/toml.ts";
 import { loadConfig, parseConfig } from "../../accounts/load.ts";
+import { loginStep } from "../../accounts/login-step.ts";
 import { Failure } from "../../failure.ts";
 import { replaceFile } from "../../replace-file.ts";
 import { borrowedAccounts } from "../config.ts";
@@ -54,7 +55,7 @@ async function addAccount(config: Config, flags: SetupFlags, talk: Dialogue): Pr
   const { type, address, ...where } = await describeAccount(flags, talk);
   const twin = config.accounts.find((account) => address && account.address.toLowerCase() === address.toLowerCase());
   if (twin && !flags.account) {
-    const next = `Run \`postwright login ${twin.name}\` for a new password, or pass --account NAME to add it once more`;
+    const next = `${loginStep(twin)} for a new password, or pass --account NAME to add it once more`;
     throw new Failure("invalid_argument", `${address} is already the account ${twin.name}`, next);
   }
   const name = await chooseName({ type, address }, config, flags, talk);

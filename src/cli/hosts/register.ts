@@ -11,7 +11,7 @@ import { packageFile } from "../../package.ts";
 import { replaceFile } from "../../replace-file.ts";
 import type { Host } from "./hosts.ts";
 
-export interface Launch {
+interface Launch {
   command: string;
   args: string[];
   env?: Record<string, string>;

@@ -1,6 +1,6 @@
 import { printableLine } from "../../printable.ts";
 
-export interface Progress {
+interface Progress {
   account: string;
   done: number;
   total: number;

@@ -3,7 +3,7 @@ import { printableLine } from "../../printable.ts";
 import { columns, dim } from "./terminal.ts";
 import { wrapped } from "./wrap.ts";
 
-export interface Column<Row> {
+interface Column<Row> {
   title: string;
   cell(row: Row): string;
   /** May be cut to fit. Ids and numbers never are. */

@@ -7,7 +7,7 @@ import { Failure } from "../../failure.ts";
 import { readEnvironment } from "./environment.ts";
 import { type Translated, translateAccount, translateSettings } from "./translate.ts";
 
-export interface Imported {
+interface Imported {
   /** The top-level settings and each account's table, in Postwright's words. */
   settings: { allow_downloads: boolean; allow_attachment_content: boolean };
   accounts: { entry: Record<string, unknown>; account: AccountConfig }[];
