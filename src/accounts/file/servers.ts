@@ -90,7 +90,7 @@ function readServer(table: Table, protocol: Protocol, owner: Owner, given?: Pres
     throw owner.account.failure("address", "is missing", 'Add address = "me@example.org"');
 
   const own = readPasswordSources(table);
-  // The entry names the server, so that editing `host` cannot hand a stored password to another one.
+  // The entry names the server, so that editing its `host` asks for a new password.
   const entry = `${owner.name.toLowerCase()}:${protocol}:${user}@${host}`;
   const stored: PasswordSource = { from: "keychain", service: KEYCHAIN_SERVICE, entry };
   const inherited = imap?.password ?? [];
