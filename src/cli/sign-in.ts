@@ -52,3 +52,11 @@ export async function signInWithOAuth(account: AccountConfig, dataDir: string, d
     },
   });
 }
+
+export async function forgetSecrets(account: AccountConfig, dataDir: string): Promise<void> {
+  if (usesOAuth(account)) await (await import("../accounts/oauth/tokens.ts")).forgetTokens(account, dataDir);
+  for (const source of Object.values(serversOf(account)).flatMap((server) => server?.password ?? [])) {
+    if (source.from === "keychain" && source.service === KEYCHAIN_SERVICE)
+      await openSecrets(dataDir).delete(source.entry);
+  }
+}

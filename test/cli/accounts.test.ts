@@ -148,9 +148,10 @@ test("the IMAP password of an Apple Mail account is tried before it is stored", 
   expect(checks).toContainEqual(expect.objectContaining({ name: "IMAP", status: "ok" }));
 });
 
-test("a Microsoft account signs in with a device code, and its tokens go when it is removed", async () => {
+async function setUpMicrosoft(fault) {
   const world = await graphWorld();
   onTestFinished(() => world.stop());
+  if (fault) world.simulator.faults.when(/mailFolders/, { ...fault, times: 99 });
   const home = emptyHome();
   const { client_id, authority, graph_url } = world.account;
   const cloud = ["--client-id", client_id, "--authority", authority, "--graph-url", graph_url];
@@ -166,7 +167,17 @@ test("a Microsoft account signs in with a device code, and its tokens go when it
   ]);
   await expect.poll(setup.screen, { timeout: 40_000 }).toMatch(/enter the code \w+\n/);
   world.simulator.signIn.enterCode(/enter the code (\w+)/.exec(setup.screen())[1]);
-  expect(await setup.ended()).toMatchObject({
+  return { home, ended: await setup.ended() };
+}
+
+test("a Microsoft setup that fails after the sign-in keeps no tokens", async () => {
+  const { home, ended } = await setUpMicrosoft({ status: 404, code: "MailboxNotEnabledForRESTAPI" });
+  expect([ended.status, filesIn(join(home.data, "secrets"))]).toEqual([3, []]);
+});
+
+test("a Microsoft account signs in with a device code, and its tokens go when it is removed", async () => {
+  const { home, ended } = await setUpMicrosoft();
+  expect(ended).toMatchObject({
     status: 0,
     screen: expect.stringContaining("Saved the account example"),
   });

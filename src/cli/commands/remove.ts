@@ -4,12 +4,11 @@ import { withoutTable } from "../../accounts/file/edit.ts";
 import { readEditableText } from "../../accounts/file/toml.ts";
 import { sameEntry } from "../../accounts/key.ts";
 import { parseConfig } from "../../accounts/load.ts";
-import { KEYCHAIN_SERVICE, openSecrets } from "../../accounts/secrets.ts";
 import { replaceFile } from "../../replace-file.ts";
 import { accountNamed, currentConfig, withApp } from "../config.ts";
 import { openDialogue } from "../dialogue.ts";
 import { atTerminal } from "../output/terminal.ts";
-import { serversOf, usesOAuth } from "../sign-in.ts";
+import { forgetSecrets } from "../sign-in.ts";
 
 export async function remove(name: string, flags: { demo: boolean; yes?: boolean }): Promise<void> {
   const config = currentConfig(flags.demo);
@@ -46,12 +45,4 @@ function forgetData({ key, source, address }: AccountConfig, config: Config): Pr
       if (known === key || standsForSeveral) state.forget(known);
     }
   });
-}
-
-async function forgetSecrets(account: AccountConfig, dataDir: string): Promise<void> {
-  if (usesOAuth(account)) await (await import("../../accounts/oauth/tokens.ts")).forgetTokens(account, dataDir);
-  for (const source of Object.values(serversOf(account)).flatMap((server) => server?.password ?? [])) {
-    if (source.from === "keychain" && source.service === KEYCHAIN_SERVICE)
-      await openSecrets(dataDir).delete(source.entry);
-  }
 }

@@ -15,7 +15,7 @@ import { chooseMode, chooseName, describeAccount } from "../setup/describe.ts";
 import type { Entry, SetupFlags } from "../setup/flags.ts";
 import { importAccounts } from "../setup/import.ts";
 import { proveAccount } from "../setup/prove.ts";
-import { storePasswords } from "../sign-in.ts";
+import { forgetSecrets, storePasswords } from "../sign-in.ts";
 import { installInto } from "./install.ts";
 
 export async function setup(flags: SetupFlags & { demo: boolean }): Promise<void> {
@@ -67,7 +67,11 @@ async function addAccount(config: Config, flags: SetupFlags, talk: Dialogue): Pr
 
   const read = (entry: Entry) => readAccount(name, new Table(entry, "The new account"));
   const described = { type, address, name: sender || undefined, mode, ...where };
-  const { entry, passwords } = await proveAccount(described, { config, flags, talk, read });
+  const { entry, passwords } = await proveAccount(described, { config, flags, talk, read }).catch(async (error) => {
+    // Tokens are stored as soon as they come, and no command could remove those of an account that was never saved.
+    if (type === "microsoft365" || where.oauth) await forgetSecrets(read(described), config.dataDir);
+    throw error;
+  });
 
   // Read again: the questions took a while, and the file may have been edited meanwhile.
   const text = withTable(readEditableText(config.path) ?? "", config.path, ["accounts", name], entry);
