@@ -119,26 +119,29 @@ const tokensIn = (site): string[] =>
     (name) => readFileSync(join(site.data, "secrets", name), "utf8").match(/(access|refresh)\.[\w-]+/g) ?? [],
   );
 
-test("no OAuth token or client secret is shown when IMAP, SMTP or the sign-in service repeats it", async () => {
-  const { account, echo } = await echoingServers({ oauth: true });
-  const { authority, signIn, faults } = await started(startSimulator());
-  const oauth = { issuer: "google", client_id: CLIENT_ID, client_secret: CLIENT_SECRET, authority };
-  const work = { ...account(), oauth };
-  const site = siteWith({ work });
-  const issued = [];
-  signIn.onAccessToken = (token) => issued.push(token);
-  await signInAs(accountFrom(work), site.data);
-  const secrets = [CLIENT_SECRET, ...tokensIn(site)];
-  echo(() => issued);
-  const byMailServers = await allThatIsShown(site, ["work"]);
-  const body = { error: "invalid_grant", error_description: `${ECHO} ${secrets.join(" ")}` };
-  faults.when(/token/, { alter: () => ({ status: 400, body }), times: Infinity });
-  const bySignInService = await allThatIsShown(site, ["work"]);
-  for (const shown of [byMailServers, bySignInService]) {
-    expect(shown.includes(`${ECHO} [secret]`)).toBe(true);
+test.each(["mail servers", "sign-in services"])(
+  "no OAuth token or client secret is shown when %s repeat it",
+  async (who) => {
+    const { account, echo } = await echoingServers({ oauth: true });
+    const { authority, signIn, faults } = await started(startSimulator());
+    const oauth = { issuer: "google", client_id: CLIENT_ID, client_secret: CLIENT_SECRET, authority };
+    const work = { ...account(), oauth };
+    const site = siteWith({ work });
+    const issued = [];
+    signIn.onAccessToken = (token) => issued.push(token);
+    await signInAs(accountFrom(work), site.data);
+    const secrets = [CLIENT_SECRET, ...tokensIn(site)];
+    echo(() => issued);
+    const body = { error: "invalid_grant", error_description: `${ECHO} ${secrets.join(" ")}` };
+    if (who === "sign-in services") faults.when(/token/, { alter: () => ({ status: 400, body }), times: Infinity });
+    const shown = await allThatIsShown(site, ["work"]);
+    expect([shown.includes(`${ECHO} [secret]`), shown.includes("invalid_grant")]).toEqual([
+      true,
+      who === "sign-in services",
+    ]);
     expectHidden(shown, [...secrets, ...issued]);
-  }
-});
+  },
+);
 
 test("no token is shown when Microsoft 365 repeats it", async () => {
   const world = await started(graphWorld());

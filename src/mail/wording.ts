@@ -45,9 +45,16 @@ function formatDate(time: number): string {
 const senderOf = ({ from }: Message) => (from ? oneLine(formatAddress(from)) : "an unknown sender");
 
 export function quoteOf(message: Message, date: number): string {
-  const lines = cleanText(message.text).replace(/^\n+/, "").trimEnd().split("\n");
-  const quoted = lines.map((line) => (line ? `> ${line}` : ">")).join("\n");
-  return `On ${formatDate(date)}, ${senderOf(message)} wrote:\n${quoted}`;
+  const text = cleanText(message.text).replace(/^\n+/, "").trimEnd();
+  const pieces = [`On ${formatDate(date)}, ${senderOf(message)} wrote:`];
+  // In stretches, since millions of short lines would take a gigabyte as strings of their own.
+  for (let start = 0, end = 0; start <= text.length; start = end + 1) {
+    end = text.indexOf("\n", start + 100_000);
+    if (end < 0) end = text.length;
+    const lines = text.slice(start, end).split("\n");
+    pieces.push(lines.map((line) => (line ? `> ${line}` : ">")).join("\n"));
+  }
+  return pieces.join("\n");
 }
 
 export function forwardedBlock(message: Message, date: number): string {

@@ -4,11 +4,13 @@ import type { Term } from "./query.ts";
 
 /** Scripts that put no space around a word. Each character counts as one, so that any run of them can be found. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]/gu;
+/** Bounded, since a replacement holds all its matches at once. It never ends inside a surrogate pair. */
+const RUN = /[^\0-\x7f]{1,4096}[\udc00-\udfff]?/g;
 const NOT_A_LETTER = /[^\p{L}\p{N}\p{M}]/gu;
 
 /** Folded text in which a word is a run of ASCII letters, digits and characters outside ASCII. */
 export function spaced(text: string): string {
-  return fold(text).replace(/[^\0-\x7f]+/g, (run) => run.replace(NOT_A_LETTER, " ").replace(UNSPACED, " $& "));
+  return fold(text).replace(RUN, (run) => run.replace(NOT_A_LETTER, " ").replace(UNSPACED, " $& "));
 }
 
 export function wordsOf(text: string): string[] {
