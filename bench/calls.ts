@@ -31,7 +31,7 @@ const SEARCHES = {
     "perl OR python",
   ],
 };
-const NOTMUCH_TERMS = { "is:unread": "tag:unread", "newer_than:1y": "date:1y..", "-linux": "not linux" };
+const NOTMUCH_TERMS = { and: '"and"', "is:unread": "tag:unread", "newer_than:1y": "date:1y..", "-linux": "not linux" };
 
 const turn = <T>(list: T[], run: number): T => list[run % list.length];
 const summaries = (limit: number, query: string) => ["search", "--format=json", `--limit=${limit}`, query];
