@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { ownAddresses } from "../accounts/naming.ts";
 import { MIB } from "../limits.ts";
 import { formatAddress } from "../mail/address.ts";
 import { composeReply } from "../mail/compose.ts";
 import type { Draft, Outgoing } from "../mail/draft.ts";
-import { type Account, accountNamed, authorOf, type Mailroom, ownAddresses } from "../services/account.ts";
+import { type Account, accountNamed, authorOf, type Mailroom } from "../services/account.ts";
 import type { Where } from "../services/by-message-id.ts";
 import type { SavedDraft } from "../services/drafts.ts";
 import type { Afterwards } from "../services/outbox/afterwards.ts";

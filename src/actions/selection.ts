@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { chooseOne } from "../accounts/naming.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { parseQuery } from "../mail/query/parse.ts";
-import { type Account, accountNamed, accountsNamed, chooseOne } from "../services/account.ts";
+import { type Account, accountNamed, accountsNamed } from "../services/account.ts";
 import { type Change, change, countOf, type Work } from "../services/changes/gate.ts";
 import { despiteLostIndex, findEmails, findIds } from "../services/find/find.ts";
 import { planSearch } from "../services/find/plan.ts";

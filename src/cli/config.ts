@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import type { AccountConfig, Config } from "../accounts/config.ts";
+import type { Config } from "../accounts/config.ts";
 import { loadConfig } from "../accounts/load.ts";
 import { withItsAllowlists, withMcpEmailServer } from "../compat/mcp-email-server/load.ts";
-import { Failure, isFailure } from "../failure.ts";
-import { nearest } from "../nearest.ts";
+import { isFailure } from "../failure.ts";
 import type { App } from "../services/app.ts";
 
 /** Postwright's own config or, where there is none, mcp-email-server's. */
@@ -21,21 +20,6 @@ export function borrowedAccounts(config: Config): string[] {
     if (isFailure(error, "config_error")) return [];
     throw error;
   }
-}
-
-export function requireAccounts(accounts: AccountConfig[]): AccountConfig[] {
-  if (accounts.length > 0) return accounts;
-  throw new Failure("no_account", "No account is set up", "Run `postwright setup`, or try things out with --demo");
-}
-
-export function accountNamed(accounts: AccountConfig[], wanted: string | undefined): AccountConfig {
-  const names = requireAccounts(accounts).map(({ name }) => name);
-  const by = (key: "name" | "address") => accounts.filter((a) => a[key].toLowerCase() === wanted?.toLowerCase());
-  const matches = wanted === undefined ? accounts : by("name").length > 0 ? by("name") : by("address");
-  if (matches.length === 1 && matches[0]) return matches[0];
-  const meant = wanted && nearest(wanted, names);
-  const reason = matches.length > 1 ? "More than one account could be meant" : `There is no account ${wanted}`;
-  throw new Failure("unknown_account", reason, meant ? `Did you mean ${meant}?` : `Name one of ${names.join(", ")}`);
 }
 
 export async function withApp<T>(config: Config, work: (app: App) => Promise<T>): Promise<T> {

@@ -1,4 +1,5 @@
 import type { AccountConfig, Config } from "../accounts/config.ts";
+import { ownAddresses, pickAccount, pickAccounts } from "../accounts/naming.ts";
 import type { Backend } from "../backends/backend.ts";
 import { Failure } from "../failure.ts";
 import { formatAddress, parseAddresses, sameAddress } from "../mail/address.ts";
@@ -31,51 +32,17 @@ export interface Mailroom {
   accounts(): Promise<Account[]>;
 }
 
-export const ADD_AN_ACCOUNT =
-  "Run `postwright setup` in a terminal to add one, or start with `--demo` to try the demo mailbox";
-
-export function ownAddresses(account: AccountConfig): string[] {
-  return [account.address, ...account.aliases].filter(Boolean);
-}
-
-export function isOwn(account: AccountConfig, address: string | undefined): boolean {
-  return address !== undefined && ownAddresses(account).some((own) => sameAddress(own, address));
-}
-
 /** The named account, or all of them. */
 export async function accountsNamed(room: Mailroom, name: string | undefined): Promise<Account[]> {
-  const all = await room.accounts();
-  if (all.length === 0) throw new Failure("no_account", "No mail account is set up", ADD_AN_ACCOUNT);
-  if (name === undefined) return all;
-  const wanted = name.trim().normalize().toLowerCase();
-  const tests: ((account: Account) => boolean)[] = [
-    (account) => account.name === name,
-    (account) => account.name.normalize().toLowerCase() === wanted,
-    (account) => sameAddress(account.address, wanted),
-    (account) => isOwn(account, wanted),
-  ];
-  for (const test of tests) {
-    const found = all.filter(test);
-    if (found.length === 1) return found;
-    if (found.length > 1) throw chooseOne(`"${name}" fits several accounts`, found);
-  }
-  throw new Failure("unknown_account", `There is no account "${name}"`, `Use one of: ${namesOf(all)}`);
+  return pickAccounts(await room.accounts(), name);
 }
 
 export async function accountNamed(room: Mailroom, name: string | undefined): Promise<Account> {
-  const accounts = await accountsNamed(room, name);
-  if (accounts.length === 1 && accounts[0]) return accounts[0];
-  throw chooseOne("There are several accounts", accounts);
+  return pickAccount(await room.accounts(), name);
 }
 
 export async function accountWithKey(room: Mailroom, key: string): Promise<Account | undefined> {
   return (await room.accounts()).find((account) => account.key === key);
-}
-
-const namesOf = (accounts: Account[]) => accounts.map((account) => account.name).join(", ");
-
-export function chooseOne(reason: string, accounts: Account[]): Failure {
-  return new Failure("invalid_argument", reason, `Pass account: one of ${namesOf(accounts)}`);
 }
 
 /** Who a new message is from: the address asked for, else the alias that the original was written to. */

@@ -1,8 +1,9 @@
+import { isOwn, ownAddresses } from "../accounts/naming.ts";
 import { dateOf, type Email } from "../mail/email.ts";
 import type { Address } from "../mail/message.ts";
 import { fold } from "../mail/query/fold.ts";
 import { and, or, type Query } from "../mail/query/query.ts";
-import { type Account, isOwn, ownAddresses } from "./account.ts";
+import type { Account } from "./account.ts";
 import { findEmails } from "./find/find.ts";
 import { planSearches } from "./find/plan.ts";
 

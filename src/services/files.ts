@@ -47,7 +47,7 @@ async function permitted(config: Config, path: string): Promise<string> {
       "Use one of those; the owner can add more to `attachment_dirs` in the config",
     );
   }
-  const own = await inAny([config.dataDir, config.path, `${config.path}.bak`]);
+  const own = await inAny([config.dataDir, config.path]);
   if (own || sameFile(await statOf(target), await statOf(config.path))) {
     throw new Failure(
       "attachment_not_allowed",
@@ -89,7 +89,7 @@ export async function loadAttachments(config: Config, call: Call, paths: string[
 }
 
 /** A stranger's file name as one harmless path segment, on any system. */
-export function safeFileName(name: string): string {
+function safeFileName(name: string): string {
   const plain = (name.split(/[\\/]/).at(-1) ?? "")
     .replace(/[\p{Cc}\p{Cf}<>:"|?*]/gu, "_")
     .replace(/^[.\s]+/, "")

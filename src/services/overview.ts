@@ -1,8 +1,9 @@
+import { ownAddresses } from "../accounts/naming.ts";
 import { bulkGroups } from "../mail/bulk.ts";
 import { SEEN } from "../mail/email.ts";
 import { and, not, type Query } from "../mail/query/query.ts";
 import { triage } from "../mail/triage.ts";
-import { type Account, ownAddresses } from "./account.ts";
+import type { Account } from "./account.ts";
 import { findEmails } from "./find/find.ts";
 import { mailboxesOf, mailboxNamed, storesIn } from "./mailboxes.ts";
 

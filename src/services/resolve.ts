@@ -1,3 +1,4 @@
+import { chooseOne } from "../accounts/naming.ts";
 import type { Depth, Outcome } from "../backends/backend.ts";
 import { groupBy } from "../batches.ts";
 import { Failure, toFailure } from "../failure.ts";
@@ -6,7 +7,7 @@ import type { Email } from "../mail/email.ts";
 import type { WholeMessage } from "../mail/message.ts";
 import { parseMessage } from "../mail/parse.ts";
 import { looksLikeEmailId } from "../store/state/random-id.ts";
-import { type Account, accountsNamed, accountWithKey, chooseOne, type Mailroom } from "./account.ts";
+import { type Account, accountsNamed, accountWithKey, type Mailroom } from "./account.ts";
 import { byMessageId, type Target, type Where } from "./by-message-id.ts";
 import type { Call } from "./call.ts";
 import { fetchEmails } from "./find/provider.ts";

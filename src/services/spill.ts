@@ -4,9 +4,15 @@ import { join } from "node:path";
 
 const KEPT_FOR_MS = 24 * 3_600_000;
 
+const folderIn = (dataDir: string) => join(dataDir, "results");
+
+export function clearSpilled(dataDir: string): Promise<void> {
+  return rm(folderIn(dataDir), { recursive: true, force: true });
+}
+
 /** Puts a result that is too large for a response into a private file, and clears out old ones. */
 export async function spill(dataDir: string, json: string) {
-  const folder = join(dataDir, "results");
+  const folder = folderIn(dataDir);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   for (const name of await readdir(folder)) {
     const old = await stat(join(folder, name)).catch(() => undefined);
@@ -18,6 +24,6 @@ export async function spill(dataDir: string, json: string) {
     path,
     bytes: Buffer.byteLength(json),
     sha256: createHash("sha256").update(json).digest("hex"),
-    lifetime: "At least 24 hours",
+    lifetime: "24 hours, unless an account is removed",
   };
 }

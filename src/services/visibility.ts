@@ -1,7 +1,8 @@
+import { ownAddresses } from "../accounts/naming.ts";
 import type { Stored } from "../mail/email.ts";
 import { matches } from "../mail/query/matches.ts";
 import { and, EVERYTHING, or, type Query } from "../mail/query/query.ts";
-import { type Account, ownAddresses } from "./account.ts";
+import type { Account } from "./account.ts";
 import { mailboxesOf } from "./mailboxes.ts";
 
 export const hidesMail = (account: Account): boolean => account.allowedSenders.length > 0;

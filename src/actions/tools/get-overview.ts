@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { ownAddresses } from "../../accounts/naming.ts";
 import { toFailure } from "../../failure.ts";
 import { formatAddress } from "../../mail/address.ts";
 import { dateOf } from "../../mail/email.ts";
-import { accountsNamed, ownAddresses } from "../../services/account.ts";
+import { accountsNamed } from "../../services/account.ts";
 import { overviewOf } from "../../services/overview.ts";
 import { defineAction } from "../action.ts";
 import { date, optional } from "../schema/inputs.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MODES } from "../../accounts/config.ts";
-import { type Account, ADD_AN_ACCOUNT } from "../../services/account.ts";
+import { ADD_AN_ACCOUNT } from "../../accounts/naming.ts";
+import type { Account } from "../../services/account.ts";
 import { cappedGaps } from "../../services/find/blind-spots.ts";
 import { mailboxesOf, storesIn } from "../../services/mailboxes.ts";
 import { hidesMail, visibleMail } from "../../services/visibility.ts";

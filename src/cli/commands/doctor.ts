@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import type { AccountConfig, Config } from "../../accounts/config.ts";
 import { expandAccounts } from "../../accounts/expand.ts";
+import { pickAccounts } from "../../accounts/naming.ts";
 import { keychainProblem } from "../../accounts/secrets.ts";
 import { toFailure } from "../../failure.ts";
 import { isLoopback } from "../../loopback.ts";
@@ -8,7 +9,7 @@ import { VERSION } from "../../package.ts";
 import { printableLine } from "../../printable.ts";
 import type { App } from "../../services/app.ts";
 import { type Check, checkConnections, failedCheck, printChecks } from "../checks.ts";
-import { accountNamed, borrowedAccounts, currentConfig, withApp } from "../config.ts";
+import { borrowedAccounts, currentConfig, withApp } from "../config.ts";
 import { EXIT } from "../exit.ts";
 import { count, green, localTime, print, red, toJson } from "../output/terminal.ts";
 import { serversOf } from "../sign-in.ts";
@@ -30,7 +31,7 @@ export async function doctor(name: string | undefined, flags: { demo: boolean; j
   }
   if (config) {
     const expanded = await expandAccounts(config);
-    const accounts = name === undefined ? expanded : [accountNamed(expanded, name)];
+    const accounts = name === undefined ? expanded : pickAccounts(expanded, name);
     await withApp(config, async (app) => {
       const connections = accounts.map((account) => checkConnections(account, app.config.dataDir));
       report([...checkConfig(app.config, flags.demo), await checkKeychain(app.config), checkData(app)]);

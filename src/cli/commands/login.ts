@@ -1,7 +1,8 @@
 import type { AccountConfig } from "../../accounts/config.ts";
+import { pickAccount } from "../../accounts/naming.ts";
 import { Failure } from "../../failure.ts";
 import { checkConnections } from "../checks.ts";
-import { accountNamed, currentConfig } from "../config.ts";
+import { currentConfig } from "../config.ts";
 import { type Dialogue, openDialogue, passwordFromStdin } from "../dialogue.ts";
 import { atTerminal } from "../output/terminal.ts";
 import { serversOf, signInWithOAuth, storedEntry, storePasswords, usesOAuth, withPasswords } from "../sign-in.ts";
@@ -15,7 +16,7 @@ interface LoginFlags {
 
 export async function login(name: string | undefined, flags: LoginFlags): Promise<void> {
   const config = currentConfig(flags.demo);
-  const account = accountNamed(config.accounts, name);
+  const account = pickAccount(config.accounts, name);
   const talk = await openDialogue(atTerminal() && !flags.passwordStdin, "Postwright sign-in");
   const { imap, smtp } = serversOf(account);
   if (usesOAuth(account)) await signInWithOAuth(account, config.dataDir, flags.device ?? false, talk);

@@ -4,15 +4,17 @@ import { withoutTable } from "../../accounts/file/edit.ts";
 import { readEditableText } from "../../accounts/file/toml.ts";
 import { sameEntry } from "../../accounts/key.ts";
 import { parseConfig } from "../../accounts/load.ts";
+import { pickAccount } from "../../accounts/naming.ts";
 import { replaceFile } from "../../replace-file.ts";
-import { accountNamed, currentConfig, withApp } from "../config.ts";
+import { clearSpilled } from "../../services/spill.ts";
+import { currentConfig, withApp } from "../config.ts";
 import { openDialogue } from "../dialogue.ts";
 import { atTerminal } from "../output/terminal.ts";
 import { forgetSecrets } from "../sign-in.ts";
 
 export async function remove(name: string, flags: { demo: boolean; yes?: boolean }): Promise<void> {
   const config = currentConfig(flags.demo);
-  const account = accountNamed(config.accounts, name);
+  const account = pickAccount(config.accounts, name);
   const talk = await openDialogue(atTerminal() && !flags.yes, "Postwright");
   if (flags.demo) {
     await rm(config.dataDir, { recursive: true, force: true });
@@ -26,6 +28,7 @@ export async function remove(name: string, flags: { demo: boolean; yes?: boolean
 
   // The entry goes last: as long as it is there, a removal that broke off can be repeated.
   await forgetData(account, config);
+  await clearSpilled(config.dataDir);
   await forgetSecrets(account, config.dataDir);
   if (edited !== null) await replaceFile(config.path, edited);
   talk.end(

@@ -3,6 +3,7 @@ import { release } from "node:os";
 import type { AccountConfig, AppleSource } from "../../accounts/config.ts";
 import { connect } from "../../accounts/connect/connect.ts";
 import { expandAccounts } from "../../accounts/expand.ts";
+import { pickAccounts } from "../../accounts/naming.ts";
 import type { Backend, Window } from "../../backends/backend.ts";
 import { Failure, toFailure } from "../../failure.ts";
 import { composeReply } from "../../mail/compose.ts";
@@ -13,7 +14,7 @@ import { EVERYTHING } from "../../mail/query/query.ts";
 import { hasShareWrapper } from "../../mail/share-wrapper.ts";
 import { VERSION } from "../../package.ts";
 import { type Check, printChecks } from "../checks.ts";
-import { accountNamed, currentConfig } from "../config.ts";
+import { currentConfig } from "../config.ts";
 import { EXIT } from "../exit.ts";
 import { green, print, red, toJson } from "../output/terminal.ts";
 
@@ -25,7 +26,7 @@ const isApple = (account: AccountConfig): account is AccountConfig<AppleSource> 
 export async function selfTest(name: string | undefined, flags: { demo: boolean; json?: boolean }): Promise<number> {
   const config = currentConfig(flags.demo);
   const all = await expandAccounts(config);
-  const apple = (name === undefined ? all : [accountNamed(all, name)]).filter(isApple);
+  const apple = (name === undefined ? all : pickAccounts(all, name)).filter(isApple);
   const account = apple.find(({ address, mode }) => address && mode !== "read") ?? apple[0];
   if (!account) {
     throw new Failure("no_account", "The self-test is for an Apple Mail account", "Add one with `postwright setup`");

@@ -1,20 +1,21 @@
 import { expandAccounts } from "../../accounts/expand.ts";
+import { pickAccounts } from "../../accounts/naming.ts";
 import { toFailure } from "../../failure.ts";
 import { log } from "../../log.ts";
 import { printableLine } from "../../printable.ts";
-import { accountNamed, currentConfig, requireAccounts, withApp } from "../config.ts";
+import { currentConfig, withApp } from "../config.ts";
 import { EXIT, exitCodeOfFailure } from "../exit.ts";
 import { duration, progressBar } from "../output/progress.ts";
 import { count, print, toJson } from "../output/terminal.ts";
 
 export function sync(name: string | undefined, flags: { demo: boolean; json?: boolean }): Promise<number> {
   return withApp(currentConfig(flags.demo), async (app) => {
-    const all = requireAccounts(await expandAccounts(app.config));
+    const all = await expandAccounts(app.config);
     const bar = progressBar();
     const report: Record<string, unknown>[] = [];
     let exitCode: number = EXIT.ok;
     // One at a time, so that one account's failure neither stops nor hides another's.
-    for (const account of name === undefined ? all : [accountNamed(all, name)]) {
+    for (const account of pickAccounts(all, name)) {
       if (account.index === "off") {
         // This removes whatever an earlier setting left in the index.
         await app.indexing.syncNow([account], bar.show);

@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
+import { isOwn } from "../../accounts/naming.ts";
 import { Failure } from "../../failure.ts";
 import { matchesAny } from "../../mail/address.ts";
 import { type Draft, recipientsOf } from "../../mail/draft.ts";
-import { type Account, isOwn } from "../account.ts";
+import type { Account } from "../account.ts";
 
 const DUPLICATE_WINDOW_MS = 10 * 60_000;
 const HOUR_MS = 3_600_000;
 
-export function modeObjection(account: Account): Failure | undefined {
+function modeObjection(account: Account): Failure | undefined {
   const { name, mode } = account;
   if (mode === "read") {
     return new Failure(
