@@ -60,9 +60,15 @@ if (!Number.isInteger(size) || size < 1000 || positionals.some((name) => !(name 
 for (const [name, run] of Object.entries(SECTIONS)) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
   console.log(`\n${name}: ${size.toLocaleString("en")} messages, load average ${loadavg()[0].toFixed(1)}`);
-  const figures = await run();
-  console.log(table(figures));
-  if (values.write) publish(name, figures, size);
+  try {
+    const figures = await run();
+    console.log(table(figures));
+    if (values.write) publish(name, figures, size);
+  } catch (error) {
+    // The other sections are still worth their time.
+    console.error(error);
+    process.exitCode = 1;
+  }
 }
 await (await stage)?.close();
 
@@ -72,3 +78,5 @@ for (const name of positionals.filter((each) => each in TRIALS)) {
   if (values.write) replaceTable("docs/limits.md", name, text);
 }
 await closeYards();
+// A section that failed may have left its server running.
+if (process.exitCode) process.exit();
