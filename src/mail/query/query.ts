@@ -25,7 +25,7 @@ export type Term =
 export const EVERYTHING: Query = { kind: "and", terms: [] };
 export const NOTHING: Query = { kind: "or", terms: [] };
 
-export const isEverything = (query: Query): boolean => query.kind === "and" && query.terms.length === 0;
+const isEverything = (query: Query): boolean => query.kind === "and" && query.terms.length === 0;
 export const isNothing = (query: Query): boolean => query.kind === "or" && query.terms.length === 0;
 
 export function and(...queries: Query[]): Query {

@@ -3,11 +3,17 @@ import { desk } from "../../../test/support/desk.ts";
 import { dovecotWorld } from "../../../test/worlds/dovecot.ts";
 import { cappedGaps } from "./blind-spots.ts";
 
-test("a provider's search says when an accent may have hidden mail, and is quiet otherwise", async () => {
-  const { call, receive } = await desk({ world: dovecotWorld, account: { index: "off" } });
+test("a provider's search ignores accents in little mail, and in much says when one may have hidden some", async () => {
+  const { call, receive, world } = await desk({ world: dovecotWorld, account: { index: "off" } });
   await receive({ subject: "Boiler", from: "Jo Müller <muller@example.com>", text: "From Zürich" });
   const search = (query) => call("search_emails", { query });
 
+  expect(await search("zurich")).toMatchObject({ total: 1, complete: true, warnings: [] });
+  expect(await search("geneva")).toMatchObject({ total: 0, complete: true, warnings: [] });
+
+  await world.asOtherClient(null, async (client) => {
+    for (let n = 0; n < 500; n++) await client.append("Archive", "Subject: Filler\r\n\r\nText\r\n");
+  });
   expect(await search("zurich")).toMatchObject({ total: 0, complete: false, warnings: [expect.any(String)] });
   expect(await search("from:muller")).toMatchObject({ complete: false, warnings: [expect.stringMatching(/"Müller"/)] });
   for (const query of ["boiler", "Zürich", "Genève", "from:nobody@example.com", "4711", "is:flagged"]) {

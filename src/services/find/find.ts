@@ -8,7 +8,7 @@ import type { Account } from "../account.ts";
 import { visibleMail } from "../visibility.ts";
 import { accentGaps, cappedGaps } from "./blind-spots.ts";
 import { impatiently } from "./patience.ts";
-import { askProvider, fetchEmails, isUnreadable } from "./provider.ts";
+import { allIfFew, askProvider, fetchEmails, isUnreadable } from "./provider.ts";
 
 /** Where to look in one account, and for what. */
 export interface Search {
@@ -37,13 +37,18 @@ async function divide({ account, mailboxes, query: asked, named }: Search) {
 
 type Part = Awaited<ReturnType<typeof divide>>;
 
-async function fromProvider({ account, query, rest }: Part, window: Window, depth: Depth): Promise<Findings> {
+async function fromProvider(
+  { account, query, rest }: Part,
+  window: Window,
+  depth: Depth,
+  all?: Map<Mailbox, Ref[]>,
+): Promise<Findings> {
   const findings: Findings = { emails: [], total: 0, gaps: [] };
   let refused = 0;
   const damaged: string[] = [];
   const onDamage = ({ mailbox }: Ref, { reason }: Failure) => damaged.push(`${mailbox}: ${reason}`);
   for (const mailbox of rest) {
-    const hits = await askProvider(account, mailbox, query, window, onDamage).catch((error) => {
+    const hits = await askProvider(account, mailbox, query, window, onDamage, all?.get(mailbox)).catch((error) => {
       if (!isUnreadable(error) || ++refused === rest.length) throw error;
       // One that was deleted since it was listed hides nothing.
       const gaps =
@@ -62,6 +67,16 @@ async function fromProvider({ account, query, rest }: Part, window: Window, dept
   return findings;
 }
 
+const MOST_SCANNED = 500;
+
+/** Where the provider may have missed a word for its accents and there is little mail, all of it is read instead. */
+async function fromProviderOrScan(part: Part, window: Window, depth: Depth): Promise<Findings & { scanned?: true }> {
+  const found = await fromProvider(part, window, depth);
+  if (found.gaps.length > 0 || accentGaps(part.account, part.query, found).length === 0) return found;
+  const all = await allIfFew(part.account, part.rest, window, MOST_SCANNED);
+  return all ? { ...(await fromProvider(part, window, depth, all)), scanned: true } : found;
+}
+
 function fromIndex(parts: Part[], mailboxesOf: (part: Part) => Mailbox[], page: Page): Findings {
   const scopes = parts.map((part) => part.scope(mailboxesOf(part))).filter((scope) => scope.mailboxes.length > 0);
   const found = scopes.length > 0 ? parts[0]?.account.mailIndex.search(scopes, page) : undefined;
@@ -74,7 +89,11 @@ function fromIndex(parts: Part[], mailboxesOf: (part: Part) => Mailbox[], page: 
 }
 
 /** What the index does not cover. If the provider fails, what the index has is still offered, and marked as partial. */
-async function remainder(part: Part, window: Window, depth: Depth): Promise<Findings & { failure?: Failure }> {
+async function remainder(
+  part: Part,
+  window: Window,
+  depth: Depth,
+): Promise<Findings & { failure?: Failure; scanned?: true }> {
   const { account } = part;
   const status = account.index === "off" ? undefined : account.mailIndex.status(account.key);
   const fallback = (): Findings => {
@@ -86,7 +105,7 @@ async function remainder(part: Part, window: Window, depth: Depth): Promise<Find
   };
   try {
     const building = status?.complete === false && (account.index === "full" || !needsText(part.query));
-    const search = () => fromProvider(part, window, depth);
+    const search = () => fromProviderOrScan(part, window, depth);
     return await (building ? impatiently(account, search, () => fallback().emails.length > 0) : search());
   } catch (error) {
     const failure = toFailure(error);
@@ -125,7 +144,7 @@ async function findPage(searches: Search[], page: Page, depth?: Depth): Promise<
 
   const merged = [...new Map(sources.flatMap(({ emails }) => emails).map((email) => [email.emailId, email])).values()];
   if (!alone) merged.sort((a, b) => (order === "newest" ? dateOf(b) - dateOf(a) : dateOf(a) - dateOf(b)));
-  const answered = open.filter((_, i) => !fetched[i]?.failure);
+  const answered = open.filter((_, i) => !fetched[i]?.failure && !fetched[i]?.scanned);
   const accents = answered.flatMap(({ account, query }) => accentGaps(account, query, { emails: merged, total }));
   return {
     emails: alone ? merged : merged.slice(page.offset, window.limit),

@@ -1,4 +1,4 @@
-import type { Depth, Outcome, Window } from "../../backends/backend.ts";
+import type { Depth, Found, Outcome, Window } from "../../backends/backend.ts";
 import { ok } from "../../backends/outcome.ts";
 import { inWaves, type Wave } from "../../backends/waves.ts";
 import { batches } from "../../batches.ts";
@@ -65,17 +65,40 @@ async function within(account: Account, mailbox: Mailbox, query: Query): Promise
   });
 }
 
-/** The provider's own search of one mailbox, with its guesses checked so that it means what the index means. */
+/** Every message of these mailboxes, in the window's order, unless there are more than `most`. */
+export async function allIfFew(account: Account, mailboxes: Mailbox[], { order }: Window, most: number) {
+  const all = new Map<Mailbox, Ref[]>();
+  let left = most;
+  for (const mailbox of mailboxes) {
+    const { refs, total, gaps } = await askProvider(account, mailbox, EVERYTHING, {
+      order,
+      offset: 0,
+      limit: left + 1,
+    });
+    left -= total;
+    if (left < 0 || gaps.length > 0) return undefined;
+    all.set(mailbox, refs);
+  }
+  return all;
+}
+
+/**
+ * The provider's own search of one mailbox, with its guesses checked so that it means what the index means.
+ * `candidates` stands in for the guesses.
+ */
 export async function askProvider(
   account: Account,
   mailbox: Mailbox,
   asked: Query,
   window: Window,
   onDamage?: OnDamage,
+  candidates?: Ref[],
 ): Promise<Hits> {
   const query = await within(account, mailbox, asked);
   if (isNothing(query)) return { refs: [], total: 0, gaps: [] };
-  const found = await account.reader.find(mailbox.name, query, window);
+  const found: Found = candidates
+    ? { exact: false, refs: candidates }
+    : await account.reader.find(mailbox.name, query, window);
   const gaps = found.gap ? [found.gap] : [];
   if (found.exact) return { refs: found.refs, total: found.total, gaps };
 
