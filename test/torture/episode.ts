@@ -9,7 +9,7 @@ import { EVERY_UPHEAVAL } from "./faults.ts";
 import { holdingsOf, WORK } from "./holdings.ts";
 import { type Host, startHost } from "./host.ts";
 import { MailJudge } from "./mail-judge.ts";
-import { deliver } from "./other-client.ts";
+import { deliver, guardSelections } from "./other-client.ts";
 import { playRound } from "./round.ts";
 import { SendJudge } from "./send-judge.ts";
 import { REFUSED, type Stage } from "./stage.ts";
@@ -72,6 +72,7 @@ export async function playEpisode({ seed, episode, rounds, program }: Script, ta
     undoable: [],
     drafts: new Map(),
     serial: () => String(serial++).padStart(5, "0"),
+    onReplaced: guardSelections(world.relay),
     complain,
     count: (fault) => void tally.faults.set(fault, (tally.faults.get(fault) ?? 0) + 1),
     trace,

@@ -1,4 +1,5 @@
 import type { ImapFlow } from "imapflow";
+import type { Relay } from "../support/relay.ts";
 import { ASIDE, WORK } from "./holdings.ts";
 import type { Random } from "./random.ts";
 import { type Stage, textFor } from "./stage.ts";
@@ -53,11 +54,29 @@ export async function meddle(stage: Stage, random: Random, named: string[]): Pro
 
 const moveBack = (stage: Stage) => stage.world.asOtherClient(ASIDE, (client) => client.messageMove("1:*", WORK));
 
+/**
+ * IMAP promises that a UID keeps its meaning while its mailbox is selected. Dovecot 2.3 on Maildir can break that when
+ * the mailbox is replaced, and applies the next change to the new mailbox's message, which no client can prevent. So
+ * the relay does what the server should: it ends such a connection at its next change. Call the result on replacing.
+ */
+export function guardSelections(relay: Relay): () => void {
+  const selected = new Map<number, string>();
+  relay.intercept(({ connection, verb, text }) => {
+    if (verb === "SELECT" || verb === "EXAMINE") selected.set(connection, text.includes(WORK) ? "current" : "other");
+    const changing = /^UID (MOVE|COPY|STORE|EXPUNGE)$/.test(verb);
+    return changing && selected.get(connection) === "replaced" ? { cut: "before" } : undefined;
+  });
+  return () => {
+    for (const [connection, state] of selected) if (state === "current") selected.set(connection, "replaced");
+  };
+}
+
 /** Gives a mailbox a new UIDVALIDITY, under which the old UIDs belong to other messages. */
 export async function renumber(stage: Stage): Promise<void> {
   for (const token of stage.mail.tokensIn(WORK)) stage.mail.permit({ token, to: [WORK] });
   await stage.world.asOtherClient(null, async (client) => {
     await client.mailboxRename(WORK, ASIDE);
+    stage.onReplaced();
     await client.mailboxCreate(WORK);
     // Dovecot would go on taking the name for the mailbox that this connection knew by it.
     client.close();

@@ -18,6 +18,7 @@ export interface Stage {
   drafts: Map<string, string[]>;
   /** Five digits that no other message of the episode has. */
   serial(): string;
+  onReplaced(): void;
   complain: Complain;
   count(fault: string): void;
   trace(line: string): void;
