@@ -3,7 +3,7 @@ import { type Email, sameRef } from "../mail/email.ts";
 import type { Mailbox } from "../mail/mailbox.ts";
 import { and, EVERYTHING, or, type Query } from "../mail/query/query.ts";
 import type { IdRecord } from "../store/state/ids.ts";
-import { marksOf } from "../sync/identify.ts";
+import { marksOf, sameContent } from "../sync/identify.ts";
 import type { Account } from "./account.ts";
 import { lookUp, passOverUnreadable } from "./find/provider.ts";
 import { storesIn } from "./mailboxes.ts";
@@ -16,7 +16,23 @@ function queryFor({ messageId, date }: IdRecord): Query {
   return and({ kind: "after", time: date - 1000 }, { kind: "before", time: date + 1000 });
 }
 
-/** Gives an id to a new version of its draft. */
+/** A mail program saves a draft by replacing it, so in Drafts the Message-ID alone carries the id on. */
+function newVersionOf({ draft, messageId }: IdRecord, seen: Email[], drafts: string): Email | undefined {
+  if (!draft || !messageId) return undefined;
+  const versions = seen.filter((email) => email.mailboxes.includes(drafts) && email.message.messageId === messageId);
+  return versions.length === 1 ? versions[0] : undefined;
+}
+
+/** While a move by copying is under way a sync can give the copy its own id, and a move that breaks off never joins them. */
+function strayCopyOf({ state }: Account, record: IdRecord, seen: Email[]): Email | undefined {
+  return seen.find(({ emailId }) => {
+    const twin = state.ids.get(emailId);
+    if (!twin || twin.identity || twin.fingerprint !== record.fingerprint || !sameContent(record, twin)) return false;
+    return [record.emailId, emailId].some((id) => state.changes.hadUnsureMove(id));
+  });
+}
+
+/** Gives an id to what now stands for its message. The id that this had becomes an alias. */
 export function adopt(account: Account, emailId: string, version: Email): Email {
   const { ids } = account.state;
   const email = { ...version, emailId };
@@ -31,7 +47,7 @@ export function adopt(account: Account, emailId: string, version: Email): Email 
 
 /**
  * Looks through the account for messages that are no longer where their ids say. Seeing one is enough: `identify`
- * then moves its id. A mail program saves a draft by replacing it, so in Drafts the Message-ID alone carries the id on.
+ * then moves its id.
  */
 export async function relocate(account: Account, records: IdRecord[]): Promise<void> {
   const { ids } = account.state;
@@ -56,11 +72,11 @@ export async function relocate(account: Account, records: IdRecord[]): Promise<v
     for (const batch of batches(records.filter(isLost), 25)) {
       const depth = batch.some(({ digest }) => digest) ? "text" : "headers";
       const found = await lookUp(account, mailbox, or(...batch.map(queryFor)), depth).catch(passOverUnreadable);
-      seen.push(...found.filter((email) => email.mailboxes.includes(drafts)));
+      seen.push(...found);
     }
   }
-  for (const record of records.filter((each) => each.draft && each.messageId && isLost(each))) {
-    const [version, ...others] = seen.filter(({ message }) => message.messageId === record.messageId);
-    if (version && others.length === 0) adopt(account, record.emailId, version);
+  for (const record of records.filter(isLost)) {
+    const heir = newVersionOf(record, seen, drafts) ?? strayCopyOf(account, record, seen);
+    if (heir) adopt(account, record.emailId, heir);
   }
 }

@@ -22,7 +22,7 @@ export function marksOf(stored: Stored): Marks {
 }
 
 /** Equal headers are not enough, since they can be repeated or forged. */
-function sameContent(known: Marks, seen: Marks): boolean {
+export function sameContent(known: Marks, seen: Marks): boolean {
   if (known.digest && seen.digest) return known.digest === seen.digest;
   return Math.abs(known.received - seen.received) < 1000;
 }

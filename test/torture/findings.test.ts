@@ -18,6 +18,24 @@ test("two processes that edit one draft at once leave one draft", async () => {
   expect(await stored("Drafts")).toMatchObject([{ subject: "New plan", text: expect.stringContaining("Second") }]);
 });
 
+test("an id outlives a move by COPY that broke off after another process had seen the copy", async () => {
+  const { call, receive, another, world } = await desk({
+    world: () => dovecotWorld({ capabilities: "IMAP4rev1" }),
+    account: { index: "off" },
+  });
+  const id = await receive();
+  const other = await another();
+  let copy;
+  const first = async () => {
+    copy = await other.idOf("Hello", "Archive");
+  };
+  world.relay.when(/^UID STORE/, { first, cut: "after" });
+  expect((await call("move_emails", { email_ids: id, destination_mailbox: "Archive" })).result).toMatch(/unknown/);
+  expect(copy).not.toBe(id);
+  const { emails } = await call("get_emails_content", { email_ids: [id, copy] });
+  expect(emails.map(({ mailbox }) => mailbox)).toEqual(["Archive", "Archive"]);
+});
+
 // prlimit is Linux's.
 if (process.platform === "linux") {
   test.each(["create_draft", "update_draft"])(

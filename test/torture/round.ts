@@ -54,10 +54,6 @@ async function perform(stage: Stage, host: Host, operation: Operation, random: R
   if (sends) stage.sends.note(sends(), answer);
   stage.mail.noteEmails(data?.emails);
   judge?.(answer, permits);
-  // A known limit: a move by COPY that was never confirmed can leave a message with two ids, of which one lapses.
-  if (host.imap.commands.some(({ verb }) => verb === "UID COPY")) {
-    for (const { token, to, claim } of permits) if (to && !claim) stage.mail.unsteady.add(token);
-  }
   return { ending, ms: tool === "sync" ? 0 : Date.now() - started };
 }
 

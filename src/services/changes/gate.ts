@@ -123,7 +123,11 @@ export async function change<Step extends object>(
   ]
     .filter(Boolean)
     .join(" ");
-  const kept = quietly(() => changes.finish(id, result, changed)) ?? true;
+  const kept =
+    quietly(() => {
+      if (unsure > 0) changes.markUnsure(id);
+      return changes.finish(id, result, changed);
+    }) ?? true;
   if (changed + unsure === 0) {
     const common =
       stopped ??

@@ -116,6 +116,17 @@ export class Changes {
     return this.db.get(sql, emailId) !== undefined;
   }
 
+  /** Whether a move of this message broke off, so that its copy may have been given another id. */
+  hadUnsureMove(emailId: string): boolean {
+    const sql = `SELECT 1 FROM changes CROSS JOIN change_items ON change_id = id AND email_id = ?
+      WHERE operation ->> 'kind' = 'move' AND (result IS NULL OR operation ->> 'unsure') LIMIT 1`;
+    return this.db.get(sql, emailId) !== undefined;
+  }
+
+  markUnsure(id: string): void {
+    this.db.run("UPDATE changes SET operation = json_set(operation, '$.unsure', json('true')) WHERE id = ?", id);
+  }
+
   someEmailIds(id: string, limit: number): string[] {
     const sql = "SELECT email_id FROM change_items WHERE change_id = ? LIMIT ?";
     return this.db.all<{ email_id: string }>(sql, id, limit).map((row) => row.email_id);
