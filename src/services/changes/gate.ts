@@ -35,7 +35,7 @@ export interface Work<Step> {
   request?: string;
 }
 
-const BATCH = 500;
+const BATCH = 1_000;
 
 export const countOf = (n: number) => `${n.toLocaleString("en")} message${n === 1 ? "" : "s"}`;
 
