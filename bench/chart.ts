@@ -36,14 +36,14 @@ export function chart(figures: Figure[], size: number): string {
         Number(x(least)) - 10,
         y + 4,
         amount(value, "ms"),
-        `text-anchor="end" fill="${SERIES[2].color}" font-weight="600"`,
+        `text-anchor="end" fill="${SERIES[2].color}" font-weight="600" stroke="#fff" stroke-width="5" paint-order="stroke"`,
       ),
       off === undefined ? "" : text(Number(x(most)) + 10, y + 4, amount(off, "ms"), `fill="${SERIES[0].color}"`),
     ];
   });
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${bottom + 34}" font-family="system-ui, sans-serif" font-size="13" fill="#111">`,
-    '<rect width="100%" height="100%" fill="#fff"/>',
+    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-20 0 ${WIDTH} ${bottom + 34}" font-family="system-ui, sans-serif" font-size="13" fill="#111">`,
+    '<rect x="-20" width="100%" height="100%" fill="#fff"/>',
     text(
       20,
       28,
