@@ -6,7 +6,7 @@ import { parseHeaders } from "../src/mail/parse.ts";
 import { Store } from "../test/simulators/apple/store.mjs";
 import { mails } from "./corpus.ts";
 import { ensure, type Figure, median, quantile, timed } from "./measure.ts";
-import { serve } from "./program.ts";
+import { serve, sync } from "./program.ts";
 
 const INBOX = { id: 1, scheme: "imap", account: "A11CE000-0000-4000-8000-000000000001", path: ["INBOX"] };
 
@@ -28,13 +28,24 @@ async function generate(path: string, size: number) {
   return store;
 }
 
-/** Straight from Mail's store, with Postwright's own index off. Only the first page is among the messages it keeps parsed. */
+/** As an account comes, with its index synced, beside the same calls straight from Mail's store. */
 export async function apple(size: number): Promise<Figure[]> {
   const home = mkdtempSync(join(tmpdir(), "postwright-bench-"));
   const store = await generate(join(home, "Mail"), size);
-  const account = { type: "apple-mail", path: join(home, "Mail"), mode: "read", index: "off" };
-  const env = { POSTWRIGHT_CONFIG: join(home, "config.toml"), POSTWRIGHT_DATA_DIR: join(home, "data") };
+  try {
+    const direct = await measure(home, store, size, "off");
+    return (await measure(home, store, size, "full")).map((figure, i) => ({ ...figure, off: direct[i].value }));
+  } finally {
+    store.close();
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+async function measure(home: string, store: Store, size: number, index: "full" | "off"): Promise<Figure[]> {
+  const account = { type: "apple-mail", path: join(home, "Mail"), mode: "read", index };
+  const env = { POSTWRIGHT_CONFIG: join(home, "config.toml"), POSTWRIGHT_DATA_DIR: join(home, index) };
   writeFileSync(env.POSTWRIGHT_CONFIG, stringify({ accounts: { mac: account } }));
+  if (index === "full") await sync(env);
   const server = await serve(env);
   try {
     const ids: string[] = [];
@@ -67,7 +78,7 @@ export async function apple(size: number): Promise<Figure[]> {
     ];
     const afterWrites: number[] = [];
     for (let run = 1; run <= 11; run++) {
-      store.db.all("UPDATE messages SET flagged = 1 WHERE ROWID = ?", run);
+      store.db.all("UPDATE messages SET flagged = 1 - flagged WHERE ROWID = ?", run);
       afterWrites.push(await timed(() => list({}, size)));
     }
     return [
@@ -77,7 +88,5 @@ export async function apple(size: number): Promise<Figure[]> {
     ];
   } finally {
     await server.close();
-    store.close();
-    rmSync(home, { recursive: true, force: true });
   }
 }
