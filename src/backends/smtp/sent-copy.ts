@@ -1,8 +1,7 @@
-/** Submission servers that put a copy of each message in the account's Sent mailbox themselves. */
+/** Submission servers that put a copy of each message in the account's Sent mailbox themselves, whatever its settings. */
 const FILE_THEIR_OWN = [
   /^smtp\.(gmail|googlemail)\.com$/,
   /^(smtp-mail\.outlook|smtp\.office365|outlook\.office365)\.com$/,
-  /^smtp(pro)?\.zoho(cloud)?\.(com|eu|in|jp|ca|com\.au|com\.cn)$/,
 ];
 
 export function filesOwnSentCopy(host: string): boolean {

@@ -203,5 +203,5 @@ test("only the hosts known for it are trusted to file the Sent copy", () => {
     "smtp.mail.me.com",
     "smtp.gmail.com.x.test",
   ];
-  expect(hosts.map(filesOwnSentCopy)).toEqual([true, true, true, false, false]);
+  expect(hosts.map(filesOwnSentCopy)).toEqual([true, true, false, false, false]);
 });
