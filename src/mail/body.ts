@@ -1,8 +1,9 @@
 import { LIMITS, MIB } from "../limits.ts";
 import { cleanText, withoutInvisibleText } from "./characters.ts";
 import { declaredCharset, decodeText } from "./charset.ts";
-import { htmlToText } from "./html-text.ts";
+import { htmlToTextInSteps } from "./html-text.ts";
 import { isHtml, type Part, type Passage } from "./layout.ts";
+import { atOnce, type Steps } from "./steps.ts";
 import { decodeTransfer } from "./transfer.ts";
 
 /** No longer plain part counts as a stub, so the HTML beside a longer one need not be downloaded. */
@@ -37,25 +38,32 @@ interface Reading {
 }
 
 /** The readable text of a message. With `cut`, a body may stop anywhere. */
-export function readBody(passages: Passage[], bodies: Map<string, Buffer>, cut: boolean): Omit<Reading, "bytes"> {
+export function* readBody(
+  passages: Passage[],
+  bodies: Map<string, Buffer>,
+  cut: boolean,
+): Steps<Omit<Reading, "bytes">> {
   let room: number = LIMITS.textBytes;
-  const readSome = (part: Part): Reading => {
-    const body = bodies.get(part.path);
-    const some = body?.subarray(0, room);
-    room -= some?.length ?? 0;
-    if (some?.length === body?.length) return readPart(part, body, cut);
-    const start = readPart(part, some, true);
-    return { ...start, warnings: [...start.warnings, TOO_LONG_WARNING] };
-  };
-  const read = (parts: Part[]) => join(parts.map(readSome));
-  const { text, warnings } = join(
-    passages.map(({ parts, html }) => {
-      const plain = read(parts);
-      if (html.length === 0 || plain.bytes > STUB_BYTES) return plain;
-      const rich = read(html);
-      return isStub(plain.text, rich.text) ? rich : plain;
-    }),
-  );
+  function* read(parts: Part[]): Steps<Reading> {
+    const readings: Reading[] = [];
+    for (const part of parts) {
+      const body = bodies.get(part.path);
+      const some = body?.subarray(0, room);
+      room -= some?.length ?? 0;
+      const tooLong = some?.length !== body?.length;
+      const reading = yield* readPart(part, some, cut || tooLong);
+      readings.push(tooLong ? { ...reading, warnings: [...reading.warnings, TOO_LONG_WARNING] } : reading);
+      yield;
+    }
+    return join(readings);
+  }
+  const chosen: Reading[] = [];
+  for (const { parts, html } of passages) {
+    const plain = yield* read(parts);
+    const rich = html.length === 0 || plain.bytes > STUB_BYTES ? undefined : yield* read(html);
+    chosen.push(rich && isStub(plain.text, rich.text) ? rich : plain);
+  }
+  const { text, warnings } = join(chosen);
   return visiblePartOf(text, warnings);
 }
 
@@ -79,21 +87,23 @@ function join(readings: Reading[]): Reading {
   };
 }
 
-function readPart(part: Part, body: Buffer | undefined, cut: boolean): Reading {
+function* readPart(part: Part, body: Buffer | undefined, cut: boolean): Steps<Reading> {
   if (!body) return { text: "", bytes: 0, warnings: [] };
   const decoded = decodeTransfer(body, part.encoding);
   const halfEscape = cut && part.encoding.toLowerCase() === "quoted-printable" && body.at(-2) === 0x3d;
   const bytes = decoded.length;
   const text = charactersOf(part, decoded.subarray(0, halfEscape ? -2 : bytes), cut);
-  if (isHtml(part)) return { ...readHtml(cut ? text.replace(/<\/?$/, "") : text), bytes };
+  if (isHtml(part)) return { ...(yield* readHtmlInSteps(cut ? text.replace(/<\/?$/, "") : text)), bytes };
   if (/^text\/(enriched|richtext)$/.test(part.type)) return { text: withoutEnrichment(text), bytes, warnings: [] };
   const { format, delsp } = part.parameters;
   const flowed = format?.toLowerCase() === "flowed";
   return { text: flowed ? unflow(text, delsp?.toLowerCase() === "yes") : text, bytes, warnings: [] };
 }
 
-export function readHtml(html: string): { text: string; warnings: string[] } {
-  const { text, hidden, cut } = htmlToText(html);
+export const readHtml = (html: string) => atOnce(readHtmlInSteps(html));
+
+function* readHtmlInSteps(html: string): Steps<Omit<Reading, "bytes">> {
+  const { text, hidden, cut } = yield* htmlToTextInSteps(html);
   const warnings = hidden ? [HIDDEN_TEXT_WARNING] : [];
   if (cut) warnings.push("The HTML is too long or too deeply nested to read whole: this is the text of its start.");
   return { text, warnings };

@@ -4,6 +4,7 @@ import { hidesText, type Look, lookOf, pageLook } from "./html/look.ts";
 import { readSheet, type Sheet, styleOf } from "./html/styles.ts";
 import { type Attributes, type Visitor, walk } from "./html/walk.ts";
 import { Writer } from "./html/writer.ts";
+import { atOnce, type Steps } from "./steps.ts";
 
 const MAX_HTML_LENGTH = 16 * MIB;
 /** Elements whose content is not part of the page, so leaving it out hides nothing. */
@@ -24,10 +25,12 @@ interface Frame {
 }
 
 /** HTML as a human would read it, with its links. `hidden` says that text was left out, `cut` that the end was. */
-export function htmlToText(html: string): { text: string; hidden: boolean; cut?: true } {
+export const htmlToText = (html: string) => atOnce(htmlToTextInSteps(html));
+
+export function* htmlToTextInSteps(html: string): Steps<{ text: string; hidden: boolean; cut?: true }> {
   const source = html.slice(0, MAX_HTML_LENGTH);
   const reader = new Reader(readSheet(source));
-  const { tooDeep } = walk(source, reader);
+  const { tooDeep } = yield* walk(source, reader);
   const written = cleanText(reader.writer.toString());
   const text = withoutInvisibleText(written);
   const hidden = reader.hidden || text.length < written.length;

@@ -32,7 +32,7 @@ export async function parseMessage(raw: Buffer): Promise<WholeMessage> {
   });
   return {
     ...envelope,
-    ...textOf(layout, bodies, "whole"),
+    ...(await textOf(layout, bodies, "whole")),
     html: html.length > 0 ? html.join("\n") : null,
     attachments: describeFiles(layout.files, (part) => contentOf(part, bytesOf(part))),
     headers,

@@ -4,6 +4,7 @@ import { readFields } from "./fields.ts";
 import { fileNames } from "./file-names.ts";
 import { type Layout, layoutOf, type Part } from "./layout.ts";
 import type { AttachmentInfo, Message } from "./message.ts";
+import { inTurns } from "./steps.ts";
 
 export type { Part };
 
@@ -28,17 +29,19 @@ export async function assembleMessage(
   const layout = layoutOf(root);
   return {
     ...envelopeOf(readFields(header)),
-    ...textOf(layout, bodies, extent),
+    ...(await textOf(layout, bodies, extent)),
     attachments: describeFiles(layout.files, (part) => ({ size: part.size })),
   };
 }
 
-export function textOf(
+export async function textOf(
   layout: Layout,
   bodies: Map<string, Buffer>,
   extent: Message["extent"],
-): Pick<Message, "text" | "extent" | "warnings"> {
-  const { text, warnings } = readBody(extent === "none" ? [] : layout.passages, bodies, extent === "start");
+): Promise<Pick<Message, "text" | "extent" | "warnings">> {
+  const { text, warnings } = await inTurns(
+    readBody(extent === "none" ? [] : layout.passages, bodies, extent === "start"),
+  );
   const sealed = layout.sealed ?? (/^-----BEGIN PGP MESSAGE-----/m.test(text) ? "encrypted" : null);
   return { text, extent, warnings: sealed ? [SEALED[sealed], ...warnings] : warnings };
 }

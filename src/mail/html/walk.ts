@@ -1,4 +1,5 @@
 import { htmlparser } from "../libraries.ts";
+import type { Steps } from "../steps.ts";
 
 export type Attributes = Map<string, string>;
 
@@ -12,6 +13,8 @@ export interface Visitor {
 const names = (list: string) => new Set(list.split(" "));
 
 const MAX_DEPTH = 5_000;
+const EVENTS_A_STEP = 2_000;
+const CHARACTERS_A_STEP = 200_000;
 const VOID = names("area base br col embed hr img input link meta param source track wbr");
 const IN_HEAD = names("base link meta noscript script style template title xml");
 const ENDS_PARAGRAPH = names("blockquote div dl h1 h2 h3 h4 h5 h6 hr ol p pre table ul");
@@ -44,7 +47,7 @@ const IMPLIED_ENDS = new Map<string, [string[], string[]]>([
  * Balanced events for any HTML, in linear time. htmlparser2's own parser searches its stack at each tag, which a
  * deeply nested mail makes quadratic; here each name knows where it is open.
  */
-export function walk(html: string, visitor: Visitor): { tooDeep: boolean } {
+export function* walk(html: string, visitor: Visitor): Steps<{ tooDeep: boolean }> {
   const stack: string[] = [];
   const positions = new Map<string, number[]>();
   const innermost = (name: string) => positions.get(name)?.at(-1) ?? -1;
@@ -53,6 +56,11 @@ export function walk(html: string, visitor: Visitor): { tooDeep: boolean } {
   let attributes: Attributes = new Map();
   let attribute = "";
   let value = "";
+  let events = 0;
+
+  function count(): void {
+    if (++events % EVENTS_A_STEP === 0) tokenizer.pause();
+  }
 
   function closeDownTo(position: number): void {
     while (stack.length > position) {
@@ -68,6 +76,7 @@ export function walk(html: string, visitor: Visitor): { tooDeep: boolean } {
   }
 
   function open(name: string, selfClosing: boolean): void {
+    count();
     if (stack.at(-1) === "head" && !IN_HEAD.has(name)) closeDownTo(stack.length - 1);
     if (ENDS_PARAGRAPH.has(name) && stack.at(-1) === "p") closeDownTo(stack.length - 1);
     const implied = IMPLIED_ENDS.get(name);
@@ -111,6 +120,7 @@ export function walk(html: string, visitor: Visitor): { tooDeep: boolean } {
       onopentagend: () => open(tag, false),
       onselfclosingtag: () => open(tag, true),
       onclosetag(start, end) {
+        count();
         const name = html.slice(start, end).toLowerCase();
         if (name === "br") open(name, false);
         else if (name !== "body" && name !== "html") close(name, TABLE_PARTS.has(name) ? ["table"] : ["td", "th"]);
@@ -119,7 +129,10 @@ export function walk(html: string, visitor: Visitor): { tooDeep: boolean } {
         // The tokenizer reports the rest of an unfinished tag as text from -1.
         if (start >= 0) visitor.text(html.slice(start, end));
       },
-      ontextentity: (codePoint) => visitor.text(String.fromCodePoint(codePoint)),
+      ontextentity(codePoint) {
+        count();
+        visitor.text(String.fromCodePoint(codePoint));
+      },
       oncdata: ignore,
       oncomment: ignore,
       ondeclaration: ignore,
@@ -127,7 +140,18 @@ export function walk(html: string, visitor: Visitor): { tooDeep: boolean } {
       onprocessinginstruction: ignore,
     },
   );
-  tokenizer.write(html);
+  for (let start = 0, end = 0; start < html.length && !tooDeep; start = end) {
+    // A piece's text is reported at its end, so it must not end inside a word.
+    end = html.indexOf(" ", start + CHARACTERS_A_STEP) + 1 || html.length;
+    tokenizer.write(html.slice(start, end));
+    while (!tokenizer.running && !tooDeep) {
+      yield;
+      tokenizer.resume();
+    }
+    yield;
+  }
+  // A pause from here on would lose the end of the text.
+  events = Number.NaN;
   if (!tooDeep) tokenizer.end();
   closeDownTo(0);
   return { tooDeep };
