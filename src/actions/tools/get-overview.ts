@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ownAddresses } from "../../accounts/naming.ts";
 import { toFailure } from "../../failure.ts";
+import { DAY_MS } from "../../limits.ts";
 import { formatAddress } from "../../mail/address.ts";
 import { dateOf } from "../../mail/email.ts";
 import { accountsNamed } from "../../services/account.ts";
@@ -10,7 +11,7 @@ import { date, optional } from "../schema/inputs.ts";
 import { count, fitted, isoDate, maybeText, summary, summaryOf, text, warnings } from "../schema/summary.ts";
 import { windowOf } from "../schema/window.ts";
 
-const LOOK_BACK_MS = 14 * 86_400_000;
+const LOOK_BACK_MS = 14 * DAY_MS;
 const MOST = { needsReply: 25, awaitingReply: 15, bulk: 20 };
 
 const entries = z.array(summary.extend({ reason: text }));

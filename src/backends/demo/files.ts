@@ -1,4 +1,5 @@
 import { gzipSync, strToU8, zipSync, zlibSync } from "fflate";
+import { DAY_MS } from "../../limits.ts";
 import type { Address, Attachment } from "../../mail/message.ts";
 
 // The smallest documents that real programs open, so that the package ships no binary samples. Their text holds no markup.
@@ -110,7 +111,7 @@ export function invitation(title: string, place: string, start: number, people: 
     "METHOD:REQUEST",
     "BEGIN:VEVENT",
     `UID:${start}@example.org`,
-    `DTSTAMP:${stamp(start - 7 * 86_400_000)}`,
+    `DTSTAMP:${stamp(start - 7 * DAY_MS)}`,
     `DTSTART:${stamp(start)}`,
     `DTEND:${stamp(start + 3_600_000)}`,
     `SUMMARY:${title}`,

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../limits.ts";
 import type { Address, Attachment, Header } from "../../mail/message.ts";
 
 /** One made-up message. */
@@ -35,10 +36,8 @@ export const ELENA = person("Elena Rossi", "elena@example.org");
 export const TOM = person("Tom Okafor", "tom@example.org");
 export const DANA = person("Dana Whitfield", "dana@harborbooks.example.com");
 
-const DAY = 86_400_000;
-
 /** Today's letters are squeezed into the last two hours, so that none is dated in the future. */
 export function timeOf([days, hour]: Letter["when"], now: number): number {
   if (days === 0) return now - (19 - hour) * 10 * 60_000;
-  return new Date(now - days * DAY).setHours(hour, (days * 17 + hour * 7) % 60, (days * 29) % 60, 0);
+  return new Date(now - days * DAY_MS).setHours(hour, (days * 17 + hour * 7) % 60, (days * 29) % 60, 0);
 }

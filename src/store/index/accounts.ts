@@ -1,4 +1,5 @@
 import { Failure } from "../../failure.ts";
+import { DAY_MS } from "../../limits.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
 import type { Database } from "../sqlite.ts";
 import { MAX_ACCOUNTS, within } from "./row-id.ts";
@@ -19,8 +20,6 @@ export interface AccountRow {
   spentSince: number;
   residue: number;
 }
-
-const DAY_MS = 86_400_000;
 
 export function accountRow(db: Database, key: string): AccountRow | undefined {
   return db.get(

@@ -11,13 +11,13 @@ const LAST_SECOND = SECONDS - 2 ** 20;
 
 export const MAX_ACCOUNTS = 2 ** 10 - 1;
 
-export function rangeOf(account: number): { first: number; last: number } {
+function rangeOf(account: number): { first: number; last: number } {
   const first = account * SECONDS * SLOTS;
   return { first, last: first + (SECONDS * SLOTS - 1) };
 }
 
 /** No message of this date or later has a higher id. */
-export function lastIdSince(account: number, date: number): number {
+function lastIdSince(account: number, date: number): number {
   return rangeOf(account).last - Math.min(Math.max(Math.floor(date / 1000), 0), LAST_SECOND) * SLOTS;
 }
 

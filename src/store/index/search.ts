@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../limits.ts";
 import type { Database } from "../sqlite.ts";
 import type { Page } from "./mail-index.ts";
 import { count, type Plan } from "./plan.ts";
@@ -10,7 +11,6 @@ interface Hit {
 
 /** An account's newest matches are ranked, and the rest follow by date: a common word says little about relevance. */
 const RANKED = 1_000;
-const DAY_MS = 86_400_000;
 /** Today's mail counts double, and mail of this age one and a half times. */
 const HALF_BOOST_MS = 90 * DAY_MS;
 

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../limits.ts";
 import type { Database } from "../sqlite.ts";
 import { randomId } from "./random-id.ts";
 
@@ -37,7 +38,7 @@ export interface ChangeRecord {
   undoneBy: string | null;
 }
 
-const KEPT_FOR_MS = 90 * 24 * 3_600_000;
+const KEPT_FOR_MS = 90 * DAY_MS;
 const SELECT = "SELECT id, account, created, operation, result, changed, undoes, undone_by AS undoneBy FROM changes";
 
 /** The undo journal. A step is written before it is taken, and struck out only if it surely did not happen. */

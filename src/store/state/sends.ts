@@ -1,4 +1,5 @@
 import { codeOf } from "../../failure.ts";
+import { DAY_MS } from "../../limits.ts";
 import type { Database } from "../sqlite.ts";
 import { randomId } from "./random-id.ts";
 
@@ -24,7 +25,7 @@ export interface SendRecord {
   delivery: string | null;
 }
 
-export const HELD_FOR_MS = 24 * 3_600_000;
+export const HELD_FOR_MS = DAY_MS;
 export const HEARTBEAT_MS = 5_000;
 const SILENT_FOR_MS = 12 * HEARTBEAT_MS;
 
