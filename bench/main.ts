@@ -28,6 +28,7 @@ const { values, positionals } = parseArgs({
     against: { type: "string" },
     corpus: { type: "string" },
     bounces: { type: "string" },
+    mailboxes: { type: "string" },
     write: { type: "boolean", default: false },
   },
 });
@@ -71,7 +72,7 @@ const TRIALS: Record<string, () => Promise<string[][]>> = {
 if (!Number.isInteger(size) || size < 1000 || positionals.some((name) => !(name in SECTIONS || name in TRIALS))) {
   const sections = Object.keys({ ...SECTIONS, ...TRIALS }).join("|");
   console.error(
-    `Usage: npm run bench -- [${sections} ...] [--size N, 1000 or more] [--enron FOLDER] [--against CHECKOUT] [--corpus FOLDER] [--bounces FOLDER] [--no-baselines] [--write]`,
+    `Usage: npm run bench -- [${sections} ...] [--size N, 1000 or more] [--enron FOLDER] [--against CHECKOUT] [--corpus FOLDER] [--bounces FOLDER] [--mailboxes FOLDER] [--no-baselines] [--write]`,
   );
   process.exit(2);
 }

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { DAY_MS } from "../../src/limits.ts";
 import { packageFile } from "../../src/package.ts";
+import { ensure } from "../measure.ts";
 import { mimeOf } from "./mime.ts";
 
 const FOLDER = "bench/triage/mailboxes";
@@ -11,11 +13,11 @@ const FOLDER = "bench/triage/mailboxes";
  * a fraud, or `-`. A person is written out once and then named by their first word. `Re:` alone answers the line above.
  * `x20` repeats a message on twenty days; mime.ts has the other options.
  */
-export function readMailboxes(now: number) {
-  return readdirSync(packageFile(FOLDER)).map((file) => {
-    const [head, ...lines] = readFileSync(packageFile(`${FOLDER}/${file}`), "utf8")
-      .trim()
-      .split("\n");
+export function readMailboxes(now: number, folder = packageFile(FOLDER)) {
+  const files = readdirSync(folder).filter((file) => file.endsWith(".txt"));
+  ensure(files.length > 0, `${folder} holds no .txt mailboxes`);
+  return files.map((file) => {
+    const [head, ...lines] = readFileSync(join(folder, file), "utf8").trim().split("\n");
     const [owner, ...aliases] = head.split(", ");
     const people = new Map([["me", owner]]);
     const person = (who: string) => {

@@ -71,10 +71,13 @@ function times(owner, size: number, corpus: string | undefined) {
 }
 
 /** How well the overview picks labelled needs out of real noise. The bounces are not ours to ship. */
-export async function triage(size: number, folders: { corpus?: string; bounces?: string }): Promise<string[][]> {
+export async function triage(
+  size: number,
+  folders: { corpus?: string; bounces?: string; mailboxes?: string },
+): Promise<string[][]> {
   if (!folders.bounces)
     console.log("Bounces are left out. Pass --bounces FOLDER to include them; see docs/performance.md.");
-  const owners = readMailboxes(Date.now());
+  const owners = readMailboxes(Date.now(), folders.mailboxes);
   const bounces = folders.bounces && (await parsedBounces(owners[0], folders.bounces));
   // The whole corpus arrives within the fortnight that an overview looks at.
   const asOwner = maildirWith(mails(CORPUS_SIZE, { stepMs: (14 * DAY_MS) / CORPUS_SIZE, folder: folders.corpus }));
