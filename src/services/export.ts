@@ -131,10 +131,10 @@ export async function exportEmails(
   const result: Export = { exported: 0, files: [], failed: [], warnings: [] };
   const handles = request.thread ? await withThreads(selected, result.warnings) : withoutRepeats(selected);
   handles.sort((a, b) => (a.record?.date ?? 0) - (b.record?.date ?? 0));
-  if (what === "mbox") return saveMbox(config, handles, savePath, result, call).then(() => result);
+  const fileName = { mbox: /\.[a-z]\w*$/i, eml: handles.length === 1 ? /\.eml$/i : null, attachments: null }[what];
+  const place = savePath && !fileName?.test(savePath) ? `${savePath}/` : savePath;
+  if (what === "mbox") return saveMbox(config, handles, place, result, call).then(() => result);
 
-  const namesFile = what === "eml" && handles.length === 1 && /\.eml$/i.test(savePath ?? "");
-  const place = savePath && !namesFile ? `${savePath}/` : savePath;
   const saving = each(handles, result, call, async (handle) => {
     const { attachments, gap } = await (what === "eml" ? asFile(handle, call) : filesAtHand(handle, call));
     for (const file of attachments) {

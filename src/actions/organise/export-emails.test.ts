@@ -31,6 +31,8 @@ test("export_emails saves by the rules of download_attachment, and a query is pr
   expect(readFileSync(join(sandbox.downloads, "all.mbox"), "utf8")).toMatch(
     /^From ada@example.com Tue Mar {2}5 10:00:00 2024\n.*\n\n>From here\n>>From there\n\n$/s,
   );
+  const { files: saved } = await call("export_emails", { email_ids, what: "mbox", save_path: "Backups/2024" });
+  expect(saved).toMatchObject([{ saved_path: join(sandbox.downloads, "Backups", "2024", "2024-03-05 .._Bill.mbox") }]);
 });
 
 test("allow_downloads = false turns it off", async () => {

@@ -1,3 +1,4 @@
+import { resolve, sep } from "node:path";
 import { Command } from "commander";
 import { expect, test } from "vitest";
 import { ACTIONS } from "../../actions/all.ts";
@@ -37,6 +38,13 @@ test.each([
   ],
 ])("%s reads %j", async (name, words, args) => {
   expect(await read(name, ...words)).toEqual(args);
+});
+
+test("a path starts at the working folder, keeps the slash that makes it a folder, and may be a file URL", async () => {
+  const saving = (path) => read("download_attachment", "m1", "a.pdf", "--save-path", path);
+  expect((await saving("Bills/")).save_path).toBe(resolve("Bills") + sep);
+  expect((await saving("bill.pdf")).save_path).toBe(resolve("bill.pdf"));
+  expect((await read("create_draft", "--attachments", "file:///a/b.pdf")).attachments).toEqual(["file:///a/b.pdf"]);
 });
 
 test("a word that nothing takes is refused, not dropped", async () => {

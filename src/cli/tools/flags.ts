@@ -1,5 +1,6 @@
 // A tool's input schema as a command's arguments and flags, and back again.
 import { existsSync } from "node:fs";
+import { sep } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import type { ObjectSchema } from "../../actions/schema/json-schema.ts";
@@ -71,9 +72,15 @@ export async function argumentsOf(command: Command, schema: ObjectSchema): Promi
     if (value === undefined) delete args[key];
     else if (Array.isArray(value)) args[key] = listOf(key, value);
     else if (value === "-" && FROM_STDIN.includes(key)) args[key] = await readAll(process.stdin);
-    else if (key === "save_path" && value) args[key] = expandPath(String(value));
+    else if (key === "save_path" && value) args[key] = pathOf(String(value));
   }
   return args;
+}
+
+/** A tool starts a relative path at its own folders, and takes a final slash to mean a folder. */
+function pathOf(typed: string): string {
+  if (/^file:\//i.test(typed)) return typed;
+  return expandPath(typed) + (/[\\/]$/.test(typed) ? sep : "");
 }
 
 function listOf(key: string, values: string[]): string | string[] {
@@ -81,7 +88,7 @@ function listOf(key: string, values: string[]): string | string[] {
   if (values.length === 1 && only && /^\[\s*(?:["\d].*)?\]$/s.test(only)) return only;
   const whole = (value: string) => ADDRESSES.includes(key) || (key === "attachments" && existsSync(expandPath(value)));
   const entries = values.flatMap((value) => (whole(value) ? [value] : value.split(",").map((part) => part.trim())));
-  return entries.filter(Boolean).map((entry) => (key === "attachments" ? expandPath(entry) : entry));
+  return entries.filter(Boolean).map((entry) => (key === "attachments" ? pathOf(entry) : entry));
 }
 
 /** The words that give a tool these arguments. */
