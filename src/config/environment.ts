@@ -1,9 +1,9 @@
 import type { AccountConfig } from "./config.ts";
-import { readAccount } from "./file/account.ts";
+import { type Inherited, readAccount } from "./file/account.ts";
 import { Table } from "./file/table.ts";
 
 /** An account given by variables alone, which is how a bundle's settings form arrives. */
-export function environmentAccount(): AccountConfig | undefined {
+export function environmentAccount(inherited: Inherited): AccountConfig | undefined {
   const address = variable("ADDRESS");
   if (!address) return undefined;
   const smtpHost = variable("SMTP_HOST");
@@ -19,7 +19,7 @@ export function environmentAccount(): AccountConfig | undefined {
     },
     smtp: smtpHost && { host: smtpHost },
   };
-  return readAccount(address, new Table(entry, "The account in POSTWRIGHT_ADDRESS"));
+  return readAccount(address, new Table(entry, "The account in POSTWRIGHT_ADDRESS"), inherited);
 }
 
 /** Hosts pass a field that was left blank as its own placeholder. */

@@ -55,6 +55,15 @@ test("a bundle's form gives an account in mode ask, and its blank fields are abs
   ]);
 });
 
+test.each([
+  ["allow_attachment_content = false", { indexAttachments: false }],
+  ["index_attachments = false", { indexAttachments: false }],
+  ["max_sends_per_hour = 3", { indexAttachments: true, maxSendsPerHour: 3 }],
+])("the file's %s holds for an account from variables too", (setting, expected) => {
+  enterEmptyHome({ POSTWRIGHT_ADDRESS: "me@fastmail.com" }).write("config.toml", setting);
+  expect(loadConfig().accounts).toMatchObject([expected]);
+});
+
 describe("a file as people save and type it", () => {
   const text = `${WORK}name = "Zoë"\nsignature = """\nZoë\nLtd"""\n`.replaceAll("\n", "\r\n");
   test.each([

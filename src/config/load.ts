@@ -11,22 +11,25 @@ import { configPath, dataDir, expandPath } from "./paths.ts";
 const FORMAT_VERSION = 1;
 /** Without what concerns accounts alone, which the demo does not read. */
 const SETTINGS = TOP.omit({ accounts: true, index_attachments: true, max_sends_per_hour: true });
+const INHERITED = TOP.pick({ index_attachments: true, max_sends_per_hour: true, allow_attachment_content: true });
 
 /** No file is no accounts. A file that cannot be used as written throws `config_error`. */
 export function loadConfig({ demo = false }: { demo?: boolean } = {}): Config {
   const path = configPath();
   if (demo) return demoConfig(path);
-  const config = parseConfig(readConfigText(path) ?? "", path);
-  const extra = environmentAccount();
+  const top = topTable(readConfigText(path) ?? "", path);
+  const config = configOf(top);
+  const extra = environmentAccount(top.read(INHERITED));
   // The file's account of the same address wins, with its restrictions.
   const inFile = config.accounts.some(({ address }) => address.toLowerCase() === extra?.address.toLowerCase());
   return extra && !inFile ? { ...config, accounts: [...config.accounts, extra] } : config;
 }
 
 export function parseConfig(text: string, path: string): Config {
-  const top = topTable(text, path);
-  return { ...readSettings(top), accounts: readAccounts(top) };
+  return configOf(topTable(text, path));
 }
+
+const configOf = (top: Table): Config => ({ ...readSettings(top), accounts: readAccounts(top) });
 
 function topTable(text: string, path: string): Table {
   const top = new Table(parseToml(text, path), path);
@@ -52,10 +55,7 @@ function readSettings(top: Table, downloads = expandPath("~/Downloads/postwright
 }
 
 function readAccounts(top: Table): AccountConfig[] {
-  const sendsPerHour = top.get("max_sends_per_hour", TOP.shape.max_sends_per_hour);
-  const indexAttachments = top.get("index_attachments", TOP.shape.index_attachments);
-  // A snippet would show what the config keeps from the model.
-  const readable = top.get("allow_attachment_content", TOP.shape.allow_attachment_content);
+  const inherited = top.read(INHERITED);
   const tables = top.value("accounts") ?? {};
   if (!isTable(tables) || !Object.values(tables).every(isTable)) {
     throw top.failure("accounts", "has settings outside a named account", "Head each account with [accounts.NAME]");
@@ -66,10 +66,7 @@ function readAccounts(top: Table): AccountConfig[] {
     if (!isAccountName(name)) throw top.failure(key, "is not a usable name", "Choose a short name such as work");
     if (seen.has(name.toLowerCase())) throw top.failure(key, "is there twice, in different letter case", "Rename one");
     seen.add(name.toLowerCase());
-    const table = top.child(key, value);
-    const account = readAccount(name, table, sendsPerHour);
-    const wanted = table.get("index_attachments", TOP.shape.index_attachments) ?? indexAttachments ?? true;
-    return { ...account, indexAttachments: wanted && readable };
+    return readAccount(name, top.child(key, value), inherited);
   });
 }
 

@@ -104,7 +104,9 @@ export function openIndexing({ dataDir }: Pick<Config, "dataDir">, state: StateS
     startBackground(accounts) {
       accounts.forEach(adopt);
       const indexed = accounts.filter(isIndexed);
-      const settings = JSON.stringify(indexed.map((each) => [each.key, each.source, each.mailboxes, each.timeoutMs]));
+      const settings = JSON.stringify(
+        indexed.map((each) => [each.key, each.source, each.mailboxes, each.timeoutMs, each.indexAttachments]),
+      );
       if (settings === following.settings || closing.signal.aborted) return;
       following.stop.abort();
       following = { settings, stop: new AbortController() };

@@ -89,6 +89,14 @@ test("neither the pass nor a read downloads the film beside a small file", async
   expect(world.relay.bytesFromServer).toBeLessThan(100_000);
 });
 
+test("a running server follows an edit to index_attachments", async () => {
+  const { call, receive, world, sandbox, indexed } = await serverFixture({ account: { index_attachments: false } });
+  await receive({ files: [note("gasket")] });
+  await indexed();
+  sandbox.configure({ work: world.account });
+  await expect.poll(async () => (await call("search_emails", { query: "gasket" })).total, PATIENT).toBe(1);
+});
+
 test("while a file is unread the answer says so, and new mail is not held up", async () => {
   const { call, receive, world, indexed } = await serverFixture({ world: dovecotWorld });
   world.relay.when(/BODY\.PEEK\[\]/, { refuse: "NO [UNAVAILABLE] Later" }, { times: Infinity });

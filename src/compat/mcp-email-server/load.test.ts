@@ -46,6 +46,11 @@ test("its file gives the same account, with downloads off and no way to send", (
   ]);
 });
 
+test("search looks inside attachments only where their content is enabled", () => {
+  expect(load(ACCOUNT).accounts).toMatchObject([{ indexAttachments: false }]);
+  expect(load(ACCOUNT, { ENABLE_ATTACHMENT_CONTENT: "true" }).accounts).toMatchObject([{ indexAttachments: true }]);
+});
+
 test("its environment alone gives an account", () => {
   const smtp = { SMTP_HOST: "smtp.example.net", SMTP_PORT: "587", SMTP_START_SSL: "on", SMTP_PASSWORD: "other" };
   const { accounts, allowDownloads } = load(null, { ...ENV, ...smtp, ENABLE_ATTACHMENT_DOWNLOAD: "YES" });

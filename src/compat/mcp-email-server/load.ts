@@ -42,19 +42,19 @@ export function readMcpEmailServer(): Imported | null {
   }
   const accounts = [...byName.values()].map((translated) => {
     const entry = { ...translated.entry, ...restrictions };
-    return { entry, account: toAccount({ ...translated, entry }) };
+    return { entry, account: toAccount({ ...translated, entry }, settings) };
   });
   return { settings, accounts, warnings };
 }
 
-function toAccount({ name, origin, entry, passwords }: Translated): AccountConfig {
+function toAccount({ name, origin, entry, passwords }: Translated, settings: Imported["settings"]): AccountConfig {
   // There `@example.org` matches no address, while here it would allow the whole domain.
   const domain = [entry.allowed_recipients, entry.allowed_senders].flat().find((item) => String(item).startsWith("@"));
   if (domain) {
     const reason = `mcp-email-server's allowlist entry ${domain} matches no address`;
     throw new Failure("config_error", reason, `Write *${domain} to allow the domain, or remove it`);
   }
-  const account = readAccount(name, new Table(entry, origin, `account ${name}: `));
+  const account = readAccount(name, new Table(entry, origin, `account ${name}: `), settings);
   if (account.source.type !== "imap") return account;
   const { imap, smtp } = account.source;
   // Our own keychain entry comes before theirs, so that `postwright login` can mend one that is stale or unreadable.

@@ -6,7 +6,14 @@ import { readSource } from "./source.ts";
 import type { Table } from "./table.ts";
 import { isAddress } from "./values.ts";
 
-export function readAccount(name: string, table: Table, defaultSendsPerHour = 100): AccountConfig {
+/** The settings outside an account that bear on it, wherever the account is defined. */
+export interface Inherited {
+  max_sends_per_hour?: number;
+  index_attachments?: boolean;
+  allow_attachment_content?: boolean;
+}
+
+export function readAccount(name: string, table: Table, inherited: Inherited = {}): AccountConfig {
   const type = table.get("type", ACCOUNT.shape.type);
   const settings = table.only(ACCOUNT, BY_TYPE[type]).read(ACCOUNT);
   const address = settings.address?.address ?? "";
@@ -26,13 +33,16 @@ export function readAccount(name: string, table: Table, defaultSendsPerHour = 10
     mode: settings.mode,
     allowPermanentDelete: settings.allow_permanent_delete,
     index: settings.index,
-    indexAttachments: settings.index_attachments ?? true,
+    // A snippet would show what the config keeps from the model.
+    indexAttachments:
+      inherited.allow_attachment_content !== false &&
+      (settings.index_attachments ?? inherited.index_attachments ?? true),
     allowedRecipients: settings.allowed_recipients ?? null,
     allowedSenders: settings.allowed_senders,
     mailboxes: readMailboxes(table.table("mailboxes")),
     tags: readTags(table),
     saveToSent: settings.save_to_sent,
-    maxSendsPerHour: settings.max_sends_per_hour ?? defaultSendsPerHour,
+    maxSendsPerHour: settings.max_sends_per_hour ?? inherited.max_sends_per_hour ?? 100,
     undoSendMs: settings.undo_send_seconds * 1000,
     timeoutMs: settings.timeout_seconds * 1000,
   };

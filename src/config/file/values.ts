@@ -5,7 +5,7 @@ import { isLoopback } from "../../net/loopback.ts";
 import { nearest, spelling } from "../../text/nearest.ts";
 
 /** A zod message of two lines, which `Table` turns into a failure. It replaces `{key}` with the setting's name. */
-export const message = (problem: string, next: string) => `${problem}\n${next}`;
+const message = (problem: string, next: string) => `${problem}\n${next}`;
 
 const string = z.preprocess(
   (value) => (typeof value === "number" || typeof value === "bigint" ? String(value) : value),
