@@ -1,4 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { appFixture } from "../support/app-fixture.ts";
+import { message } from "../support/messages.ts";
+import { dovecotWorld } from "../worlds/dovecot.ts";
 import { indexedMail, subjectsOf } from "./search-fixture.ts";
 
 const on = (day) => new Date(`${day}T12:00:00`);
@@ -51,5 +54,37 @@ describe.each(["full", "off"])("with index = %s", (index) => {
 
   test("from: finds the author behind a list that rewrote From", async () => {
     expect(subjectsOf((await mail.search("from:ada@x.test")).emails)).toEqual(["Plan"]);
+  });
+});
+
+describe("mail that a complete index does not hold", () => {
+  async function synced(...mailboxes) {
+    const fixture = await appFixture({ world: dovecotWorld, account: { index: "full" } });
+    const { app, world, call } = fixture;
+    for (const name of mailboxes) await world.createMailbox(name);
+    await world.deliver("INBOX", message({ subject: "Boiler" }));
+    await app.indexing.syncNow(app.config.accounts, () => {});
+    const totals = async (mailbox) => [
+      (await call("search_emails", { mailbox, group_by: "sender" })).total,
+      (await call("search_emails", { mailbox, query: "boiler", match: "best" })).total,
+    ];
+    return { ...fixture, totals };
+  }
+
+  test("a mirror is counted and searched at the provider, and cannot be a mere term", async () => {
+    const { world, call, totals } = await synced("All Mail", "Folders/Work", "Labels/Red");
+    await world.deliver("Labels/Red", message({ subject: "Boiler" }));
+    expect(await totals("Labels/Red")).toEqual([1, 1]);
+    expect((await call("search_emails", { query: "boiler in:Labels/Red" })).total).toBe(1);
+    for (const query of ["boiler -in:Labels/Red", "in:Sent OR in:Labels/Red"])
+      await expect(call("search_emails", { query })).rejects.toThrow(/^invalid_argument: Labels\/Red repeats/);
+  });
+
+  test("so is more new mail than a call will download", async () => {
+    const { world, totals } = await synced();
+    await world.asOtherClient(null, async (client) => {
+      for (let n = 0; n < 260; n++) await client.append("INBOX", message({ subject: "Boiler" }));
+    });
+    expect(await totals("INBOX")).toEqual([261, 261]);
   });
 });

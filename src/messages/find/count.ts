@@ -1,7 +1,7 @@
 import { messageOf } from "../../failure.ts";
 import { type Counted, countedOf, type Grouping } from "../../mail/query/groups.ts";
 import { needsText } from "../../mail/query/query.ts";
-import { despiteLostIndex, findEmails, type Search } from "./find.ts";
+import { despiteLostIndex, findEmails, indexCovers, type Search } from "./find.ts";
 import { scopeOf, withFiles } from "./rank.ts";
 
 /** Without the index each match must be fetched to be counted. */
@@ -19,7 +19,8 @@ async function countIn(search: Search, grouping: Grouping): Promise<Counts> {
   if (indexed && account.mailIndex.status(account.key).complete) {
     // Asking for no mail brings the index up to date, and tells what it does not cover.
     const { gaps } = await findEmails([search], { order: "newest", offset: 0, limit: 0 });
-    return { ...account.mailIndex.countBy(await scopeOf(search), grouping, withFiles([search]).length > 0), gaps };
+    if (await indexCovers(account, search.mailboxes))
+      return { ...account.mailIndex.countBy(await scopeOf(search), grouping, withFiles([search]).length > 0), gaps };
   }
   const { emails, total, gaps } = await findEmails(
     [search],

@@ -50,7 +50,13 @@ export async function planSearch(account: Account, typed: Query, mailbox?: strin
   }
   const required = (query.kind === "and" ? query.terms : [query]).find((term) => term.kind === "mailbox")?.name;
   const one = mailbox ?? required ?? (selected.length === 0 ? usual : undefined);
-  if (one !== undefined) return { account, query, mailboxes: [await mailboxNamed(account, one)], named: true };
+  const only = one === undefined ? undefined : await mailboxNamed(account, one);
+  const mirror = [...found.values()].find((each) => each?.kind === "mirror" && each.name !== only?.name);
+  if (mirror) {
+    const cause = `${mirror.name} repeats mail of other mailboxes without saying which, so in: cannot be combined with it`;
+    throw new Failure("invalid_argument", cause, "Search it on its own");
+  }
+  if (only) return { account, query, mailboxes: [only], named: true };
   const all = await mailboxesOf(account);
   return { account, query, mailboxes: selected.length > 0 ? storesIn(all) : everydayIn(all), named: false };
 }

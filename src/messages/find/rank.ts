@@ -5,8 +5,11 @@ import type { MailIndex, RankedScope } from "../../store/index/mail-index.ts";
 import { visibleMail } from "../visibility.ts";
 import type { Search } from "./find.ts";
 
-export const canRank = ({ account }: Search): boolean =>
-  account.index === "full" && account.mailIndex.status(account.key).complete;
+/** A mirror is never indexed, so its mail cannot be ranked. */
+export const mirrorIn = ({ mailboxes }: Search) => mailboxes.find(({ kind }) => kind === "mirror");
+
+export const canRank = (search: Search): boolean =>
+  search.account.index === "full" && !mirrorIn(search) && search.account.mailIndex.status(search.account.key).complete;
 
 const readsFiles = ({ account }: Search) => account.index === "full" && account.indexAttachments;
 

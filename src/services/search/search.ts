@@ -3,7 +3,7 @@
 import { needsText } from "../../mail/query/query.ts";
 import { loosen } from "../../mail/ranking/keywords.ts";
 import { despiteLostIndex, findEmails, type Search } from "../../messages/find/find.ts";
-import { canRank, rankEmails, unreadFiles, withFiles } from "../../messages/find/rank.ts";
+import { canRank, mirrorIn, rankEmails, unreadFiles, withFiles } from "../../messages/find/rank.ts";
 import type { Hit } from "../../store/index/mail-index.ts";
 import { changedWords } from "./changed-words.ts";
 
@@ -25,11 +25,13 @@ export interface Answer {
   notes: string[];
 }
 
-function whyUnranked({ account }: Search): string {
-  const cause = `Account ${account.name} ${account.index === "full" ? "is not wholly indexed yet" : `has index = "${account.index}"`}`;
-  return account.index === "full"
-    ? `${cause}, so other forms and spellings of the words were looked for only in the mail indexed so far.`
-    : `${cause}, so its mail cannot be ranked, and only these exact words were looked for. Try fewer or other words.`;
+function whyUnranked(search: Search): string {
+  const { account } = search;
+  const mirror = mirrorIn(search);
+  if (account.index === "full" && !mirror)
+    return `Account ${account.name} is not wholly indexed yet, so other forms and spellings of the words were looked for only in the mail indexed so far.`;
+  const cause = mirror ? `${mirror.name} is not indexed` : `Account ${account.name} has index = "${account.index}"`;
+  return `${cause}, so its mail cannot be ranked, and only these exact words were looked for. Try fewer or other words.`;
 }
 
 async function answer(searches: Search[], { match, sort, offset, limit }: Request): Promise<Answer> {
@@ -41,8 +43,11 @@ async function answer(searches: Search[], { match, sort, offset, limit }: Reques
   if (match === "best" && sort === "relevance" && keywords.length > 0 && unranked().length === 0) {
     // Asking for no mail brings the index up to date, and tells what it does not cover.
     const { gaps } = await findEmails(searches, { order: "newest", offset: 0, limit: 0 });
-    const { emails, total } = await rankEmails(searches, { offset, limit, files });
-    return { emails, total, similar: [], gaps, notes: changedWords(keywords, emails, "emails") };
+    // It may have found more new mail than a call downloads.
+    if (unranked().length === 0) {
+      const { emails, total } = await rankEmails(searches, { offset, limit, files });
+      return { emails, total, similar: [], gaps, notes: changedWords(keywords, emails, "emails") };
+    }
   }
 
   const { emails, total, gaps } = await findEmails(searches, { order, offset, limit, files });
