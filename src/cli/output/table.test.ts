@@ -23,6 +23,14 @@ test("a table fits its room with wide letters, never cuts an id, and keeps each 
   ]);
 });
 
+test("a note below a row is painted by its column", () => {
+  const columns = [
+    { title: "ID", cell: () => "m1" },
+    { title: "CAUTION", cell: () => "Forged", below: true, paint: (text) => `<${text}>` },
+  ];
+  expect(table([{}], columns).at(-1)).toBe("    <Forged>");
+});
+
 test("progress shows the share, the rate and the time left", () => {
   expect(progressLine({ account: "work", done: 25_000, total: 100_000 }, 1000)).toBe(
     "work  █████░░░░░░░░░░░░░░░  25,000/100,000  1,000/s  1 min 15 s left",

@@ -58,9 +58,10 @@ export function table<Row>(rows: Row[], all: Column<Row>[], profile = columns())
       .join(GAP)
       .trimEnd();
   const notes = (row: Row) =>
-    all
-      .map(({ below, cell }) => (below ? printableLine(cell(row)) : ""))
-      .flatMap((note) => (note ? wrapped(note, 4).map((part) => `    ${dim(part)}`) : []));
+    all.flatMap(({ below, cell, paint }) => {
+      const note = below && printableLine(cell(row));
+      return note ? wrapped(note, 4).map((part) => `    ${paint?.(part, row) ?? dim(part)}`) : [];
+    });
   return [
     line(({ title }) => title),
     ...rows.flatMap((row, index) => [line(({ cells }) => cells[index] ?? "", row), ...notes(row)]),
