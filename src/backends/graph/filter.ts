@@ -1,5 +1,5 @@
 import { DRAFT, FLAGGED, isTag, SEEN } from "../../mail/email.ts";
-import type { Query } from "../../mail/query/query.ts";
+import { conjuncts, type Query } from "../../mail/query/query.ts";
 import { PROPERTY } from "./items.ts";
 
 const EARLIEST = Date.parse("1601-01-02T00:00:00Z");
@@ -45,7 +45,7 @@ function threadClauseOf(term: Query): string | null {
 
 /** `$filter` for the part of a query that it can say. `complete` means that it says all. */
 export function filterOf(query: Query): { filter: string; complete: boolean } {
-  const terms = query.kind === "and" ? query.terms : [query];
+  const terms = conjuncts(query);
   const exact = terms.map(clauseOf);
   const clauses = terms.flatMap((term, index) => {
     const loose = threadClauseOf(term);

@@ -30,16 +30,16 @@ function cut(text: string, width: number): string {
 }
 
 /** A table that fits the terminal: empty columns are left out, and the widest elastic one shrinks first. */
-export function table<Row>(rows: Row[], all: Column<Row>[], profile = columns()): string[] {
+export function table<Row>(rows: Row[], all: Column<Row>[], room = columns()): string[] {
   const shown = all
     .filter(({ below }) => !below)
     .map((column) => ({ ...column, cells: rows.map((row) => printableLine(column.cell(row))) }))
     .filter(({ cells }) => cells.some(Boolean))
     .map((column) => ({
       ...column,
-      width: column.cells.reduce((most, cell) => Math.max(most, Math.min(widthOf(cell), profile)), column.title.length),
+      width: column.cells.reduce((most, cell) => Math.max(most, Math.min(widthOf(cell), room)), column.title.length),
     }));
-  let excess = shown.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length) - profile;
+  let excess = shown.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length) - room;
   for (; excess > 0; excess--) {
     const [widest] = shown
       .filter(({ elastic, width }) => elastic && width > NARROWEST)

@@ -6,10 +6,10 @@ import { columns } from "./terminal.ts";
 export function wrapped(text: string, margin = 0): string[] {
   const lines = printable(text).trimEnd().replaceAll("\t", "    ").split("\n");
   if (!process.stdout.isTTY) return lines;
-  const profile = Math.max(20, columns() - margin);
+  const room = Math.max(20, columns() - margin);
   return lines.flatMap((line) => {
-    const indent = " ".repeat(Math.min(line.length - line.trimStart().length, profile >> 1));
-    return wrapAnsi(line, profile - indent.length, { hard: true })
+    const indent = " ".repeat(Math.min(line.length - line.trimStart().length, room >> 1));
+    return wrapAnsi(line, room - indent.length, { hard: true })
       .split("\n")
       .map((part) => indent + part);
   });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { message } from "../../../test/support/messages.ts";
 import { parseMessage } from "../mime/parse.ts";
 import { historyFrom, kindOf } from "../triage/history.ts";
-import { doubtsAbout } from "./cautions.ts";
+import { authenticityOf } from "./cautions.ts";
 
 const HELEN = "Helen Brandt <helen@northgate.example>";
 const sent = [{ messageId: "<s@x>", to: [{ name: "Helen Brandt", address: "helen@northgate.example" }], cc: [] }];
@@ -13,7 +13,7 @@ const PASS = "mx.google.com; dmarc=pass header.from=northgate.example";
 async function cautions(fields, verifier = undefined) {
   const history = historyFrom({ addresses: ["me@oakworks.example"], name: "Maya Chen", verifier }, sent);
   const parsed = await parseMessage(message({ to: "me@oakworks.example", ...fields }));
-  return doubtsAbout(parsed, kindOf(parsed, history), history, () => ["helen@northgate.example"]).cautions.join(" ");
+  return authenticityOf(parsed, kindOf(parsed, history), history, () => ["helen@northgate.example"]).cautions.join(" ");
 }
 
 test.each([

@@ -154,7 +154,7 @@ function newInThread(
   return `${shown(sender)} is new to you, and had no part in the conversation that it answers.`;
 }
 
-export interface Doubts {
+export interface Authenticity {
   /** Reasons to doubt that a message is from whom it seems to be, as sentences. */
   cautions: string[];
   /** One of them is a failed check or a look-alike domain, which an honest sender seldom has. */
@@ -162,10 +162,15 @@ export interface Doubts {
 }
 
 export const REPLIES_ELSEWHERE = "Replies go to";
-export const NO_DOUBTS: Doubts = { cautions: [], forged: false };
+export const NO_CAUTIONS: Authenticity = { cautions: [], forged: false };
 
-export function doubtsAbout(message: Envelope, kind: Kind, history: History, participants: Participants): Doubts {
-  if (!message.from?.address.includes("@") || kind === "bounce") return NO_DOUBTS;
+export function authenticityOf(
+  message: Envelope,
+  kind: Kind,
+  history: History,
+  participants: Participants,
+): Authenticity {
+  if (!message.from?.address.includes("@") || kind === "bounce") return NO_CAUTIONS;
   const from = { name: message.from.name, address: addressKey(message.from.address) };
   const stranger = !isKnown(from.address, history);
   // A list rewrites what it passes on, which breaks signatures, and services write in their users' names.

@@ -4,7 +4,7 @@ export type Property = [name: string, parameters: Record<string, unknown>, type:
 export type Component = [name: string, properties: Property[], children: Component[]];
 
 /** More of one property are left out. */
-export const MAX_VALUES = 500;
+const MAX_VALUES = 500;
 
 export const childrenOf = ([, , children]: Component, name?: RegExp): Component[] =>
   name ? children.filter(([each]) => name.test(each)) : children;

@@ -46,11 +46,13 @@ const PACKAGING =
 
 export const isHtml = (part: Part) => part.type === "text/html";
 
-export const TOO_DEEP = `The message nests its parts deeper than the limit of ${LIMITS.mimeDepth} levels`;
-export const tooDeep = () => new Failure("limit_exceeded", TOO_DEEP, "Open it in a mail program");
+export const leavesOf = <P extends { children: P[] }>(part: P): P[] =>
+  part.children.length ? part.children.flatMap(leavesOf) : [part];
 
 export function assertDepth(depth: number): void {
-  if (depth > LIMITS.mimeDepth) throw tooDeep();
+  if (depth <= LIMITS.mimeDepth) return;
+  const cause = `The message nests its parts deeper than the limit of ${LIMITS.mimeDepth} levels`;
+  throw new Failure("limit_exceeded", cause, "Open it in a mail program");
 }
 
 /** Sorts a message's parts into body and files by structure alone, so that it needs none of their bytes. */

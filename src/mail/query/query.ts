@@ -48,8 +48,11 @@ export const NOTHING: Query = { kind: "or", terms: [] };
 const isEverything = (query: Query): boolean => query.kind === "and" && query.terms.length === 0;
 export const isNothing = (query: Query): boolean => query.kind === "or" && query.terms.length === 0;
 
+/** What must each hold for the query to hold. */
+export const conjuncts = (query: Query): Query[] => (query.kind === "and" ? query.terms : [query]);
+
 export function and(...queries: Query[]): Query {
-  const terms = queries.flatMap((query) => (query.kind === "and" ? query.terms : [query]));
+  const terms = queries.flatMap(conjuncts);
   if (terms.some(isNothing)) return NOTHING;
   return terms.length === 1 && terms[0] ? terms[0] : { kind: "and", terms };
 }

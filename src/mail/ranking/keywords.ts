@@ -1,4 +1,4 @@
-import { and, type Query, type Term } from "../query/query.ts";
+import { and, conjuncts, type Query, type Term } from "../query/query.ts";
 import { wordsOf } from "../query/words.ts";
 import { type Language, languageOf, stopWords } from "./languages.ts";
 
@@ -49,7 +49,7 @@ function joinedIn(words: string[], word: string, telling: string[]): string[] {
 export function loosen(query: Query): LooseQuery {
   const bare: Words[] = [];
   const strict: Query[] = [];
-  for (const term of query.kind === "and" ? query.terms : [query]) {
+  for (const term of conjuncts(query)) {
     const choices = term.kind === "or" ? term.terms : [term];
     if (choices.length > 0 && choices.every((each) => isBare(each) && wordsOf(each.value).length > 0)) {
       bare.push(...(choices as Words[]));

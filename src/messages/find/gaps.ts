@@ -1,7 +1,7 @@
 import { dateOf, type IdentifiedMessage } from "../../mail/email.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
 import { accentableWords, otherSpelling } from "../../mail/query/accents.ts";
-import { EVERYTHING, type Query } from "../../mail/query/query.ts";
+import { conjuncts, EVERYTHING, type Query } from "../../mail/query/query.ts";
 import type { Account } from "../account.ts";
 
 /** A capped mailbox is a few short in the index between a removal and the next sync. */
@@ -11,7 +11,7 @@ const NEARLY = 0.99;
 export function cappedGaps(account: Account, mailboxes: Mailbox[], query: Query = EVERYTHING): string[] {
   const { visibleLimit: limit } = account.reader.capabilities;
   if (!limit) return [];
-  const terms = query.kind === "and" ? query.terms : [query];
+  const terms = conjuncts(query);
   return mailboxes.flatMap(({ name }) => {
     const scope = { account: account.key, mailboxes: [name], query: EVERYTHING };
     const { emails, total } = account.mailIndex.search([scope], { order: "oldest", offset: 0, limit: 1 });

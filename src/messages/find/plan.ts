@@ -1,7 +1,16 @@
 import { ownAddresses } from "../../accounts/naming.ts";
 import { Failure, isFailure, toFailure } from "../../failure.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
-import { EVERYTHING, mapTerms, NOTHING, or, type Query, type Term, termsOf } from "../../mail/query/query.ts";
+import {
+  conjuncts,
+  EVERYTHING,
+  mapTerms,
+  NOTHING,
+  or,
+  type Query,
+  type Term,
+  termsOf,
+} from "../../mail/query/query.ts";
 import type { Account } from "../account.ts";
 import { withHistory } from "../history/kinds.ts";
 import { everydayIn, findMailbox, mailboxesOf, mailboxNamed, noSuchMailbox, storesIn } from "../mailboxes.ts";
@@ -48,7 +57,7 @@ export async function planSearch(account: Account, typed: Query, mailbox?: strin
   if (selected.length > 0 && selected.every((name) => !found.get(name) && !ANYWHERE.test(name))) {
     throw noSuchMailbox(account, selected[0] ?? "", await mailboxesOf(account));
   }
-  const required = (query.kind === "and" ? query.terms : [query]).find((term) => term.kind === "mailbox")?.name;
+  const required = conjuncts(query).find((term) => term.kind === "mailbox")?.name;
   const one = mailbox ?? required ?? (selected.length === 0 ? usual : undefined);
   const only = one === undefined ? undefined : await mailboxNamed(account, one);
   const mirror = [...found.values()].find((each) => each?.kind === "mirror" && each.name !== only?.name);

@@ -1,5 +1,5 @@
 import { addressKey } from "../../mail/address.ts";
-import { type Doubts, doubtsAbout, NO_DOUBTS } from "../../mail/authenticity/cautions.ts";
+import { type Authenticity, authenticityOf, NO_CAUTIONS } from "../../mail/authenticity/cautions.ts";
 import { DRAFT, hasFlag, type IdentifiedMessage } from "../../mail/email.ts";
 import { kindOf } from "../../mail/triage/history.ts";
 import type { Kind } from "../../mail/triage/kind.ts";
@@ -11,7 +11,7 @@ import { learnHistory } from "./learn.ts";
 export function judge(
   account: Account,
   email: Pick<IdentifiedMessage, "message" | "emailId" | "flags">,
-): Doubts & { kind: Kind } {
+): Authenticity & { kind: Kind } {
   const history = historyOf(account);
   const { message } = email;
   const kind = kindOf(message, history);
@@ -20,13 +20,13 @@ export function judge(
     history.own.has(addressKey(message.from?.address ?? "")) &&
     history.sent.has(message.messageId ?? "") &&
     !message.authentication;
-  if (written || hasFlag(email.flags, DRAFT)) return { kind, ...NO_DOUBTS };
+  if (written || hasFlag(email.flags, DRAFT)) return { kind, ...NO_CAUTIONS };
   const participants = () => {
     const indexed = account.index === "off" ? [] : account.mailIndex.participantsBefore(account.key, email.emailId);
     const writtenTo = [message.inReplyTo ?? "", ...message.references].flatMap((id) => history.sent.get(id) ?? []);
     return indexed && [...indexed, ...writtenTo];
   };
-  return { kind, ...doubtsAbout(message, kind, history, participants) };
+  return { kind, ...authenticityOf(message, kind, history, participants) };
 }
 
 /** For whoever answers or forwards a message. */

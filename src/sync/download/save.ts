@@ -1,5 +1,6 @@
 import type { Depth } from "../../backends/backend.ts";
 import type { IdentifiedMessage, StoredMessage } from "../../mail/email.ts";
+import { BASE64_GROWTH } from "../../mail/mime/one-file.ts";
 import { advanceClock, recordDownload } from "../../store/index/accounts.ts";
 import { entryOf, store } from "../../store/index/messages.ts";
 import { placeOf } from "../../store/index/places.ts";
@@ -22,7 +23,7 @@ export interface Batch<Message = IdentifiedMessage> {
 function bytesOf({ size, message }: StoredMessage, depth: Depth): number {
   if (depth === "headers") return HEADER_BYTES;
   const files = message.attachments.reduce((sum, file) => sum + file.size, 0);
-  return Math.round(Math.max(size - files * 1.37, message.text.length + HEADER_BYTES));
+  return Math.round(Math.max(size - files * BASE64_GROWTH, message.text.length + HEADER_BYTES));
 }
 
 /** False for a message that a call has changed since it was fetched: it stays queued if it is still there. */

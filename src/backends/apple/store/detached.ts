@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Failure } from "../../../failure.ts";
 import { assertReadableSize, LIMITS } from "../../../limits.ts";
+import { leavesOf } from "../../../mail/mime/body-parts.ts";
 import type { Part } from "../../../mail/mime/parts.ts";
 import { splitMessage } from "../../../mail/mime/split.ts";
 import { withCrlf } from "../../../mail/mime/transfer.ts";
@@ -11,10 +12,6 @@ import { entriesOf } from "./location.ts";
 const MARK = /^X-Apple-Content-Length:[ \t]*(\d*).*\r?\n/im;
 
 type Leaf = { header: Buffer; body: Buffer };
-
-export function leavesOf(part: Part): Part[] {
-  return part.children.length ? part.children.flatMap(leavesOf) : [part];
-}
 
 export function notDownloaded(what: string): Failure {
   return new Failure(

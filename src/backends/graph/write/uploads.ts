@@ -3,6 +3,7 @@ import { Failure } from "../../../failure.ts";
 import { buildMime } from "../../../mail/compose/build-mime.ts";
 import type { Outgoing } from "../../../mail/compose/draft.ts";
 import type { Attachment } from "../../../mail/message.ts";
+import { BASE64_GROWTH } from "../../../mail/mime/one-file.ts";
 import { bodyOf, malformed } from "../client/answer.ts";
 import type { Client } from "../client/client.ts";
 import { messagePath } from "../items.ts";
@@ -22,10 +23,10 @@ export async function splitLarge({ draft, mime }: Outgoing): Promise<{ mime: Buf
     throw new Failure("limit_exceeded", reason, "Send it from Outlook");
   }
   const bare = await buildMime({ ...draft, attachments: [] });
-  // The first files stay while they fit, which keeps the order. Base64 with its line ends adds 37%.
+  // The first files stay while they fit, which keeps the order.
   let room = MIME_BYTES - bare.length;
   const kept = draft.attachments.filter(({ content }) => {
-    room -= content.length * 1.37 + 2000;
+    room -= content.length * BASE64_GROWTH + 2000;
     return room > 0;
   });
   return { mime: await buildMime({ ...draft, attachments: kept }), files: draft.attachments.slice(kept.length) };

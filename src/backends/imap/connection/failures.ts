@@ -18,7 +18,7 @@ export class Dropped extends Failure {
   }
 }
 
-/** A connection that was doubted gave no sign of life. */
+/** A connection gave no sign of life before its deadline. */
 export class Unresponsive extends Dropped {
   constructor(server: Server) {
     super(server, "it no longer answers");

@@ -35,7 +35,8 @@ export class Pool {
     turns.onTick = (slept) => {
       this.#closeIdle(slept || turns.isWanted);
       if (!slept) return;
-      for (const [session, changesSent] of this.#busy) if (session.changesSent === changesSent) session.doubt();
+      for (const [session, changesSent] of this.#busy)
+        if (session.changesSent === changesSent) session.expectPromptAnswer();
     };
   }
 
@@ -44,10 +45,10 @@ export class Pool {
    * drop, the task runs again on a fresh one, unless it had sent a change.
    */
   async run<T>(mailbox: string | null, task: (session: ImapSession) => Promise<T>): Promise<T> {
-    for (let drops = 0, doubting = true; ; doubting = false) {
+    for (let drops = 0, first = true; ; first = false) {
       const session = await this.#acquire(mailbox);
       const { changesSent } = session;
-      if (doubting && this.#used.has(session)) session.doubt();
+      if (first && this.#used.has(session)) session.expectPromptAnswer();
       this.#used.add(session);
       try {
         return await task(session);
@@ -60,7 +61,7 @@ export class Pool {
         const blameless = error instanceof Unresponsive || this.turns.hasYielded(session);
         if (!(error instanceof Dropped) || (!blameless && drops++ > 0)) throw error;
       } finally {
-        session.wire.trust();
+        session.wire.clearDeadline();
         this.#busy.delete(session);
         this.#offer(session);
       }

@@ -73,13 +73,13 @@ export class ImapSession {
   }
 
   /** From here the connection counts as dead unless it answers promptly. */
-  doubt(): void {
-    this.wire.doubt(PROMPT_MS + this.signInMs);
+  expectPromptAnswer(): void {
+    this.wire.setDeadline(PROMPT_MS + this.signInMs);
   }
 
   /** Before a command that may be slow, or that cannot be repeated on another connection. */
   async #proveAlive(): Promise<void> {
-    if (this.wire.isDoubted) await this.wire.exchange(["NOOP"]);
+    if (this.wire.hasDeadline) await this.wire.exchange(["NOOP"]);
   }
 
   name(mailbox: string): Piece {

@@ -37,7 +37,7 @@ export class Wire {
   #bye = "";
   #onContinue: (() => void) | null = null;
   #watchdog: NodeJS.Timeout | null = null;
-  #doubt: NodeJS.Timeout | null = null;
+  #deadline: NodeJS.Timeout | null = null;
   #moved = false;
   #limitMs: number;
 
@@ -54,7 +54,7 @@ export class Wire {
     // Only once every line that came before the close has been read.
     lines.on("end", () => drop("closed by the server"));
     socket.on("data", (chunk) => {
-      this.trust();
+      this.clearDeadline();
       this.#progress();
       lines.write(chunk);
     });
@@ -106,28 +106,30 @@ export class Wire {
     onIdle();
     const timer = setTimeout(() => {
       this.#arm();
-      this.doubt(DONE_MS);
+      this.setDeadline(DONE_MS);
       this.#write(Buffer.from("DONE\r\n"));
     }, ms);
     return reply.finally(() => clearTimeout(timer));
   }
 
   /** Ends the connection unless a byte arrives within this time. */
-  doubt(ms: number): void {
-    this.trust();
+  setDeadline(ms: number): void {
+    this.clearDeadline();
     const timer = setTimeout(() => {
-      setImmediate(() => this.#doubt === timer && this.#pending.size && this.#destroy(new Unresponsive(this.server)));
+      setImmediate(
+        () => this.#deadline === timer && this.#pending.size && this.#destroy(new Unresponsive(this.server)),
+      );
     }, ms).unref();
-    this.#doubt = timer;
+    this.#deadline = timer;
   }
 
-  get isDoubted(): boolean {
-    return this.#doubt !== null;
+  get hasDeadline(): boolean {
+    return this.#deadline !== null;
   }
 
-  trust(): void {
-    if (this.#doubt) clearTimeout(this.#doubt);
-    this.#doubt = null;
+  clearDeadline(): void {
+    if (this.#deadline) clearTimeout(this.#deadline);
+    this.#deadline = null;
   }
 
   /** Says goodbye if nothing is under way, without waiting for the answer. */

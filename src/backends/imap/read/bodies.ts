@@ -1,6 +1,7 @@
 import { batches, groupBy } from "../../../batches.ts";
 import { LIMITS, MIB } from "../../../limits.ts";
 import type { MessageContent } from "../../../mail/message.ts";
+import { leavesOf } from "../../../mail/mime/body-parts.ts";
 import { bodiesOf } from "../../../mail/mime/contents.ts";
 import { assembleMessage, type Part, partsToRead } from "../../../mail/mime/parts.ts";
 import { splitMessage } from "../../../mail/mime/split.ts";
@@ -8,7 +9,7 @@ import { decodeTransfer } from "../../../mail/mime/transfer.ts";
 import type { Depth } from "../../backend.ts";
 import type { ImapSession } from "../connection/session.ts";
 import { bytesIn, numberIn, type Row } from "../protocol/rows.ts";
-import { base64Size, leavesOf, type ServerPart, TAIL_BYTES } from "./structure.ts";
+import { base64Size, type ServerPart, TAIL_BYTES } from "./structure.ts";
 
 const EXTENTS = { headers: "none", snippet: "start", text: "whole" } as const;
 /** HTML often begins with pages of styles. */

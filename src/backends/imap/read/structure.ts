@@ -42,9 +42,6 @@ export function structureOf(value: Value): ServerPart | null {
   }
 }
 
-export const leavesOf = (part: ServerPart): ServerPart[] =>
-  part.children.length ? part.children.flatMap(leavesOf) : [part];
-
 /** The decoded size of a base64 part from its last bytes: exact where its lines are of one length, as encoders write. */
 export function base64Size(encodedSize: number, tail: Buffer): number {
   const text = tail.toString("latin1");

@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../../limits.ts";
-import { and, type Query, termsOf } from "../../../mail/query/query.ts";
+import { and, conjuncts, type Query, termsOf } from "../../../mail/query/query.ts";
 import type { Found, Window } from "../../backend.ts";
 import type { Link } from "../connection/client.ts";
 import { garbled } from "../connection/failures.ts";
@@ -25,7 +25,7 @@ interface Period {
 /** The dates that the whole query is bound by are checked here, to the millisecond. */
 function splitPeriod(query: Query): { period: Period; rest: Query } {
   const period = { after: Number.NEGATIVE_INFINITY, before: Number.POSITIVE_INFINITY };
-  const rest = (query.kind === "and" ? query.terms : [query]).filter((term) => {
+  const rest = conjuncts(query).filter((term) => {
     if (term.kind === "after") period.after = Math.max(period.after, term.time);
     else if (term.kind === "before") period.before = Math.min(period.before, term.time);
     return term.kind !== "after" && term.kind !== "before";
@@ -52,7 +52,7 @@ async function run({ session }: Link, store: string, keys: Keys, byDate = false)
 /** The cap hides the oldest mail, which is not what a look at the latest arrivals is after. */
 function capOf({ session }: Link, { view }: Hits, query: Query): string | undefined {
   const { visibleLimit: limit } = session.quirks;
-  const terms = query.kind === "and" ? query.terms : [query];
+  const terms = conjuncts(query);
   if (!limit || view.exists < limit || terms.some(({ kind }) => kind === "arrived")) return undefined;
   return `${session.server.host} shows only the newest ${limit.toLocaleString("en")} messages of ${view.mailbox}.`;
 }

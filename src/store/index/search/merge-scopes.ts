@@ -1,7 +1,5 @@
-import { and, or, type Query } from "../../../mail/query/query.ts";
+import { and, conjuncts, or, type Query } from "../../../mail/query/query.ts";
 import type { Scope } from "../mail-index.ts";
-
-const conjuncts = (query: Query): Query[] => (query.kind === "and" ? query.terms : [query]);
 
 /** Several scopes of one account as one, with the terms that they share on top, where they can lead the search. */
 export function mergeScopes(scopes: Scope[]): { mailboxes: string[]; terms: Query[] } {

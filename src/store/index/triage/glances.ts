@@ -12,7 +12,7 @@ import { rowsAsJson } from "./correspondence.ts";
 type Row = [
   emailId: string,
   thread: number,
-  shelf: number,
+  setId: number,
   bits: number,
   date: number,
   sender: number,
@@ -47,16 +47,16 @@ export function glancesSince(db: Database, account: number, scope: Scope, since:
     ).map(([id, from, address]) => [id, { from, sender: addressKey(address) }]),
   );
   const sets = new Map<number, string[]>();
-  for (const { shelf, name } of db.all<{ shelf: number; name: string }>(
-    "SELECT shelf, name FROM shelved WHERE account = ?",
+  for (const { setId, name } of db.all<{ setId: number; name: string }>(
+    "SELECT shelf AS setId, name FROM shelved WHERE account = ?",
     account,
   ))
-    sets.set(shelf, [...(sets.get(shelf) ?? []), name]);
+    sets.set(setId, [...(sets.get(setId) ?? []), name]);
   const [seen, flagged] = [bitOf(SEEN), bitOf(FLAGGED)];
-  return rows.map(([emailId, thread, shelf, bits, date, id, list, subject]) => ({
+  return rows.map(([emailId, thread, setId, bits, date, id, list, subject]) => ({
     emailId,
     thread,
-    mailboxes: sets.get(shelf) ?? [],
+    mailboxes: sets.get(setId) ?? [],
     kind: kindInBits(bits),
     sender: senders.get(id)?.sender ?? "",
     from: senders.get(id)?.from ?? "",
