@@ -1,20 +1,21 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { request } from "node:http";
-import { BlockList, isIP, type Socket } from "node:net";
-import { connect } from "node:tls";
+import { BlockList, connect, isIP, type Socket } from "node:net";
+import { connect as secure } from "node:tls";
 import { Failure, messageOf } from "../failure.ts";
 
 /** The way to a stranger's server. Tests bring their own. */
-export interface Network {
+interface Network {
   resolve(host: string): Promise<string[]>;
-  /** Opens TLS to this address, and checks the certificate against `host`. */
-  connect(address: string, port: number, host: string): Socket;
+  connect(address: string, port: number): Socket;
+  /** The authority to trust in place of the system's. */
+  ca?: Buffer;
 }
 
 const INTERNET: Network = {
   resolve: async (host) => (await lookup(host, { all: true })).map(({ address }) => address),
-  connect: (address, port, host) => connect({ host: address, port, servername: isIP(host) ? undefined : host }),
+  connect: (address, port) => connect(port, address),
 };
 
 const TIMEOUT_MS = 15_000;
@@ -52,15 +53,23 @@ async function post(url: URL, network: Network, signal: AbortSignal): Promise<nu
   // IPv4 first, since many networks resolve IPv6 and cannot reach it.
   const [address] = addresses.toSorted((a, b) => isIP(a) - isIP(b));
   if (!address || !addresses.every(isPublic)) throw refused(`${host} is a private or local address`);
-  const sent = request({
+  const socket = secure({
     // To the address that was checked: the name is never resolved a second time.
-    createConnection: () => network.connect(address, Number(url.port || 443), host),
+    socket: network.connect(address, Number(url.port || 443)),
+    host,
+    servername: isIP(host) ? undefined : host,
+    ca: network.ca,
+  });
+  const sent = request({
+    createConnection: () => socket,
     method: "POST",
     path: url.pathname + url.search,
     headers: { host: url.host, "content-type": "application/x-www-form-urlencoded", "content-length": BODY.length },
     signal,
   }).end(BODY);
-  const [response] = await once(sent, "response");
+  const [response] = await once(sent, "response").catch((error) => {
+    throw socket.authorizationError ? refused(`The certificate of ${host} is not valid (${messageOf(error)})`) : error;
+  });
   sent.on("error", () => {}).destroy();
   return response.statusCode;
 }
