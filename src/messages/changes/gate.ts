@@ -29,6 +29,8 @@ export interface Item<Step> {
 export interface Work<Step> {
   operation: Operation;
   undoes?: string;
+  /** It finishes an earlier change, and so also reaches what `allowed_senders` has hidden since. */
+  continues?: boolean;
   /** What to do to a message as it stands now: a step, a reason not to, or null if it is already as wanted. */
   plan(placement: Placement, emailId: string): Step | Failure | null;
   /** Takes the steps. Answers in the order given. */
@@ -87,7 +89,7 @@ export async function change<Step extends object>(
     const refused: Change["failed"] = [];
     try {
       stopIfCancelled(call);
-      const placements = await placementsOf(account, batch, work.undoes !== undefined);
+      const placements = await placementsOf(account, batch, work.continues ?? work.undoes !== undefined);
       for (const [i, { emailId }] of batch.entries()) {
         const found = placements[i];
         if (!found) continue;

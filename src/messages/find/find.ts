@@ -22,6 +22,8 @@ export interface Search {
   query: Query;
   /** The caller named these mailboxes, and so expects them fresh. */
   named: boolean;
+  /** Also what `allowed_senders` hides. Only to decide by: nothing of such mail may be shown. */
+  hiddenToo?: boolean;
 }
 
 export interface Findings {
@@ -32,8 +34,8 @@ export interface Findings {
 }
 
 /** Narrows a search to visible mail, and splits its mailboxes into those the index answers for and the rest. */
-async function divide({ account, mailboxes, query: asked, named }: Search) {
-  const query = and(asked, await visibleMail(account));
+async function divide({ account, mailboxes, query: asked, named, hiddenToo }: Search) {
+  const query = hiddenToo ? asked : and(asked, await visibleMail(account));
   const covered = await coveredByIndex(account, mailboxes, { text: needsText(query), named });
   const scope = (some: Mailbox[]): Scope => ({ account: account.key, mailboxes: some.map(({ name }) => name), query });
   const rest = mailboxes.filter(({ name }) => !covered.has(name));

@@ -75,3 +75,15 @@ test("where the provider keeps the name Snoozed to itself, another is taken", as
   await after(THEN);
   expect(await subjects("INBOX")).toEqual(["Hello"]);
 });
+
+test("what allowed_senders hides still comes back, and a hidden reply stops a reminder", async () => {
+  const { call, receive, world, after, restartWith, stored } = await appFixture();
+  await call("snooze_emails", { email_ids: [await receive({ flags: ["\\Seen"] })], until });
+  const sent = await receive({ mailbox: "Sent", from: "me@example.org", flags: ["\\Seen"], id: "<a@x>" });
+  await call("snooze_emails", { email_ids: [sent], until, if_unanswered: true });
+  await world.deliver("Archive", message({ parents: ["<a@x>"] }));
+  const app = restartWith({ allowed_senders: ["boss@example.org"] });
+  await after(THEN, app);
+  expect([await stored("INBOX"), await stored("Sent")]).toMatchObject([[{ flags: [] }], [{ flags: ["\\Seen"] }]]);
+  expect((await listLater(app)).snoozed).toEqual([]);
+});

@@ -33,6 +33,7 @@ async function bringBack(account: Account, snoozes: Snooze[], undoes?: string): 
   return change<MoveStep>(account, handlesOf(account, idsOf(snoozes)), {
     operation: { kind: "move", later: "wake", incidental: true },
     undoes,
+    continues: true,
     plan(placement, emailId) {
       const { mailbox, origin = "" } = byId.get(emailId) ?? {};
       return mailbox && placement.mailboxes.includes(mailbox)
@@ -49,6 +50,7 @@ async function markUnread(account: Account, snoozes: Snooze[], reminder: boolean
   if (snoozes.length === 0) return;
   const marked = await change<FlagStep>(account, handlesOf(account, idsOf(snoozes)), {
     operation: { kind: "flags", incidental: true },
+    continues: true,
     plan: (placement) => flagStep(placement, UNREAD),
     apply: applyFlags,
     describe: (count) =>
