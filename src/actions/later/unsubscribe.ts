@@ -121,8 +121,9 @@ export const unsubscribe = defineAction({
         mail: text.optional(),
         /** For the owner to open, where nothing else is left. */
         link: text.optional(),
-        status: z.enum(["requested", "failed", "unknown", "held"]).optional(),
+        status: z.enum(["requested", "failed", "unknown", "held", "scheduled"]).optional(),
         reason: text.optional(),
+        undo_id: text.optional(),
         requested_before: text.optional(),
         messages_since: count.optional(),
       }),

@@ -76,6 +76,17 @@ function mishapOf({ id, status, sendAt, summary, note, updated }: SendRecord, si
   return ending && updated >= since ? [`${opening} ${ending}; get_activity says more.`] : [];
 }
 
+/** Said beforehand, while there is time to schedule it anew. */
+function restoredMail({ state: { sends } }: Profile, account: Account): string[] {
+  const ids = sends
+    .scheduled()
+    .flatMap((each) => (each.account === account.key && sends.isRestored(each) ? each.id : []));
+  const what = `scheduled mail (${ids.join(", ")}) will be held for approval at its time`;
+  return ids.length > 0
+    ? [`Postwright's data has been restored or copied, so ${what}. To avoid that, undo it and schedule it anew.`]
+    : [];
+}
+
 /** `told` is when the last overview was made, if only what is new is wanted. */
 export async function laterNews(profile: Profile, account: Account, since: number, told = 0) {
   const from = Math.max(since, told);
@@ -86,6 +97,10 @@ export async function laterNews(profile: Profile, account: Account, since: numbe
     returned: returned.slice(0, MOST_RETURNED),
     rules: filedByRules(profile, account, from),
     lists: await stillWriting(profile, account, from),
-    notes: [...mishaps, ...(more > 0 ? [`${more} more messages have come back from snooze, and are unread.`] : [])],
+    notes: [
+      ...mishaps,
+      ...restoredMail(profile, account),
+      ...(more > 0 ? [`${more} more messages have come back from snooze, and are unread.`] : []),
+    ],
   };
 }

@@ -1,4 +1,5 @@
-import { cpSync } from "node:fs";
+import { cpSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appFixture } from "../../../test/support/app-fixture.ts";
 import { settableClock } from "../../../test/support/clock.ts";
@@ -38,6 +39,50 @@ test("scheduled mail that a backup of the state brings back is held, not sent ag
   await after(60_000, restored);
   expect(await delivered()).toHaveLength(1);
   expect(await reasonsHeld(restored)).toEqual([expect.stringMatching(/in Sent already/)]);
+});
+
+test.each([
+  ["the data folder", () => true],
+  ["the state file alone", (name) => name.startsWith("state.sqlite")],
+])("after %s is restored, mail that was sent or cancelled is held, though Sent has no copy", async (_, isRestored) => {
+  const { app, call, after, another, delivered, sandbox } = await appFixture({ account: { save_to_sent: false } });
+  await call("send_email", LATER);
+  const { undo_id } = await call("send_email", { ...LATER, subject: "Cancelled" });
+  const backup = `${sandbox.data}-backup`;
+  cpSync(sandbox.data, backup, { recursive: true });
+  await call("undo", { undo_id });
+  await after(2 * HOUR);
+  await app.close();
+  for (const name of readdirSync(backup).filter(isRestored)) {
+    rmSync(join(sandbox.data, name), { recursive: true, force: true });
+    cpSync(join(backup, name), join(sandbox.data, name), { recursive: true });
+  }
+  const restored = another();
+  await after(60_000, restored);
+  expect(await delivered()).toHaveLength(1);
+  expect(await reasonsHeld(restored)).toEqual(Array(2).fill(expect.stringMatching(/restored or copied/)));
+  await restored.outbox.approve(undo_id);
+  expect(await delivered()).toHaveLength(2);
+});
+
+test("the overview says beforehand what a restore will hold", async () => {
+  const { call, sandbox } = await appFixture();
+  const { undo_id } = await call("send_email", LATER);
+  expect((await call("get_overview")).warnings.join()).not.toContain(undo_id);
+  rmSync(join(sandbox.data, "scheduled"), { recursive: true });
+  expect((await call("get_overview")).warnings.join()).toContain(`(${undo_id}) will be held`);
+});
+
+test("a state file from a backup sends what has waited all along", async () => {
+  const { app, call, after, another, delivered, sandbox } = await appFixture();
+  await call("send_email", LATER);
+  await app.close();
+  const [state, backup] = ["state.sqlite", "backup"].map((name) => join(sandbox.data, name));
+  cpSync(state, backup);
+  rmSync(state);
+  cpSync(backup, state);
+  await after(2 * HOUR, another());
+  expect(await delivered()).toHaveLength(1);
 });
 
 test("undo cancels it and leaves a draft that can be sent", async () => {
@@ -95,6 +140,14 @@ test("an answer in its thread holds it; earlier mail, an auto-reply and a fellow
   expect((await delivered()).map(({ subject }) => subject)).toEqual(["Re: Quiet", "Re: Quiet"]);
   expect(await reasonsHeld(app)).toEqual([expect.stringMatching(/Ada Lang.*has written in its thread/)]);
   expect((await app.outbox.approve((await app.outbox.held())[0].id)).delivery.status).toBe("sent");
+});
+
+test("an answer that allowed_senders hides holds it too, and is not named", async () => {
+  const { app, call, after, receive, world } = await appFixture({ account: { allowed_senders: ["ada@example.com"] } });
+  await call("reply_email", { message_id: await receive({ id: "<q@x>" }), body: "Yes", confirm: true, send_at: "2h" });
+  await world.deliver("INBOX", message({ parents: ["<q@x>"], from: "bo@example.net" }));
+  await after(2 * HOUR);
+  expect(await reasonsHeld(app)).toEqual(["Someone has written in its thread since it was scheduled."]);
 });
 
 test("a passing failure is tried again, also when the clock is set back; a refusal for good is held", async () => {

@@ -29,7 +29,7 @@ test("one approval covers a batch: one click, a mail through the outbox, and a l
   const { approval_id } = await call("unsubscribe", { query, confirm: true });
   expect([postOneClick.mock.calls, await delivered()]).toEqual([[], []]);
   expect((await app.outbox.approve(approval_id)).delivery.note).toMatch(/requested from a@shop.test, b@club.test/);
-  expect(postOneClick.mock.calls).toEqual([["https://shop.test/u?id=1", undefined]]);
+  expect(postOneClick.mock.calls).toEqual([["https://shop.test/u?id=1"]]);
   expect(await delivered()).toMatchObject([
     { recipients: ["leave@club.test"], subject: "Stop 7", text: "unsubscribe" },
   ]);
@@ -50,4 +50,26 @@ test.each([
   const email_ids = [await receive(LISTS[account.mode ? 0 : 1])];
   expect(await call("unsubscribe", { email_ids, confirm: true }).then(({ result }) => result, String)).toMatch(told);
   expect(await delivered()).toEqual([]);
+});
+
+test("a list counts as asked once its mail has gone, and not if that was cancelled or refused", async () => {
+  const { app, call, receive, after, world, delivered } = await appFixture({ account: { undo_send_seconds: 30 } });
+  const email_ids = [await receive(LISTS[1])];
+  const ask = async (confirm) => (await call("unsubscribe", { email_ids, confirm })).lists[0];
+  const { status, undo_id } = await ask(true);
+  await call("undo", { undo_id });
+  expect([status, (await ask(false)).requested_before]).toEqual(["scheduled", undefined]);
+
+  world.smtp.refuse("leave@club.test");
+  await ask(true);
+  await after(30_000);
+  app.outbox.reject((await app.outbox.held())[0].id);
+  expect((await ask(false)).requested_before).toBeUndefined();
+
+  world.smtp.refuse("leave@club.test", null);
+  await ask(true);
+  await after(30_000);
+  expect(await ask(true)).toMatchObject({ requested_before: expect.any(String), messages_since: 0 });
+  await after(30_000);
+  expect(await delivered()).toHaveLength(1);
 });

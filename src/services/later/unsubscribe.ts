@@ -6,8 +6,7 @@ import { type IdentifiedMessage, senderOf } from "../../mail/email.ts";
 import { type Unsubscribing, unsubscribingOf } from "../../mail/unsubscribe.ts";
 import { type Account, authorOf, type Profile } from "../../messages/account.ts";
 import { readHeaders } from "../../messages/read-whole.ts";
-import type { Network } from "../../net/one-click.ts";
-import { describeDelivery } from "../outbox/delivery.ts";
+import { describeDelivery, wasAccepted } from "../outbox/delivery.ts";
 import type { Carried, CarryOut, Request } from "../outbox/request.ts";
 import { toOutgoing } from "../outgoing.ts";
 
@@ -23,8 +22,10 @@ export interface List {
 
 export interface ListOutcome {
   list: string;
-  status: "requested" | "failed" | "unknown";
+  status: "requested" | "scheduled" | "failed" | "unknown";
   reason?: string;
+  /** Cancels a mail that waits out `undo_send_seconds`. */
+  undo_id?: string;
 }
 
 export const MOST_LISTS = 50;
@@ -72,40 +73,34 @@ export function unsubscribeRequest(account: Account, lists: List[]): Request {
 
 type Send = Parameters<CarryOut>[2];
 
-async function ask(
-  account: Account,
-  { way, from }: List,
-  send: Send,
-  network?: Network,
-): Promise<Omit<ListOutcome, "list">> {
-  if (way.method === "one-click") await (await import("../../net/one-click.ts")).postOneClick(way.url, network);
-  if (way.method !== "mailto") return { status: "requested" };
+async function ask({ state }: Profile, account: Account, { list, way, from }: List, send: Send): Promise<ListOutcome> {
+  if (way.method === "one-click") {
+    await (await import("../../net/one-click.ts")).postOneClick(way.url);
+    state.unsubscribes.record(account.key, list, Date.now());
+  }
+  if (way.method !== "mailto") return { list, status: "requested" };
   const author = { from: authorOf(account, from).from, signature: "" };
   const draft = composeNew(author, { to: [{ name: "", address: way.to }], subject: way.subject, text: way.body });
-  const { delivery, failure } = await send(await toOutgoing(draft));
+  const { delivery, failure } = await send({ message: await toOutgoing(draft), followUp: { unsubscribes: list } });
   if (failure) throw failure;
-  return {
-    status: delivery.status === "unknown" ? "unknown" : "requested",
-    reason: delivery.status === "sent" ? undefined : describeDelivery(delivery),
-  };
+  if (wasAccepted(delivery)) return { list, status: "requested" };
+  const status = delivery.status === "scheduled" ? "scheduled" : "unknown";
+  return { list, status, reason: describeDelivery(delivery), undo_id: delivery.undo_id };
 }
 
 /** Asks each list once. Whether it obeys shows only in whether it writes again. */
 export async function unsubscribe(
-  { state }: Profile,
+  profile: Profile,
   account: Account,
   lists: List[],
   send: Send,
   mayGoOn: () => void,
-  network?: Network,
 ): Promise<Carried> {
   const outcomes: ListOutcome[] = [];
   for (const each of lists) {
     try {
       mayGoOn();
-      const outcome = await ask(account, each, send, network);
-      if (outcome.status === "requested") state.unsubscribes.record(account.key, each.list);
-      outcomes.push({ list: each.list, ...outcome });
+      outcomes.push(await ask(profile, account, each, send));
     } catch (error) {
       outcomes.push({ list: each.list, status: "failed", reason: toFailure(error).reason });
     }
@@ -114,10 +109,10 @@ export async function unsubscribe(
   const result = [
     requested.length > 0
       ? `Unsubscribing was requested from ${requested.join(", ")}; a list may take two days to stop.`
-      : "Nothing was requested.",
+      : `Nothing was requested${outcomes.some(({ status }) => status === "scheduled") ? " yet" : ""}.`,
     ...outcomes
       .filter(({ status }) => status !== "requested")
-      .map(({ list, status, reason }) => `${list}: ${status} (${reason}).`),
+      .map(({ list, status, reason }) => `${list}: ${status === "failed" ? `failed (${reason}).` : reason}`),
   ];
   return { result: result.join(" "), details: outcomes };
 }

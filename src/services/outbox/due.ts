@@ -4,6 +4,7 @@ import type { Draft } from "../../mail/compose/draft.ts";
 import { timeWithZone } from "../../mail/time/future.ts";
 import type { Account, Profile } from "../../messages/account.ts";
 import { isInSent } from "../../messages/changes/sent-copy.ts";
+import { visibilityOf } from "../../messages/visibility.ts";
 import type { SendRecord } from "../../store/state/sends.ts";
 import { sourceDraft } from "./follow-up.ts";
 import type { OutboxItem } from "./held.ts";
@@ -27,11 +28,26 @@ export function threadNow(account: Account, draft: Draft): Promise<string[] | un
   );
 }
 
+/** Sending does not depend on Sent being in reach. */
+async function sentAlready(account: Account, { message }: OutboxItem): Promise<string | undefined> {
+  const found = await isInSent(account, message.draft.messageId).catch(() => false);
+  return found ? "It is in Sent already, so it has gone out once. Approving it sends it a second time." : undefined;
+}
+
+/** A state file from a backup does not know what was sent or cancelled since. */
+export async function doubtAfterRestore({ state }: Profile, account: Account, record: SendRecord, item: OutboxItem) {
+  if (!state.sends.isRestored(record)) return undefined;
+  return (
+    (await sentAlready(account, item)) ??
+    "Postwright's data has been restored or copied since it was scheduled, so it may have been sent or cancelled already."
+  );
+}
+
 /** What has happened at the provider that its author would want to know first. Throws where it cannot say. */
 export async function changeSince(profile: Profile, account: Account, record: SendRecord, item: OutboxItem) {
-  // A state file from a backup does not know what went out since. Sending does not depend on Sent being in reach.
-  if (item.sendAt && (await isInSent(account, item.message.draft.messageId).catch(() => false)))
-    return "It is in Sent already, so it has gone out once. Approving it sends it a second time.";
+  // A whole disk that is rolled back leaves no other sign.
+  const sent = item.sendAt && (await sentAlready(account, item));
+  if (sent) return sent;
   const { draft } = item.followUp;
   // Deleting the draft is how a person would cancel it from another program, and one that is gone may have been sent.
   if (draft && !(await sourceDraft(profile, draft)))
@@ -55,8 +71,10 @@ async function answerSince({ state }: Profile, account: Account, record: SendRec
       !item.thread?.includes(emailId) &&
       !(messageId && (draft.references.includes(messageId) || planned(messageId))),
   );
-  const who = answer?.message.from ? formatAddress(answer.message.from) : "Someone";
-  return answer && `${who} has written in its thread since it was scheduled (${answer.emailId}).`;
+  if (!answer) return undefined;
+  if (!(await visibilityOf(account))(answer)) return "Someone has written in its thread since it was scheduled.";
+  const who = answer.message.from ? formatAddress(answer.message.from) : "Someone";
+  return `${who} has written in its thread since it was scheduled (${answer.emailId}).`;
 }
 
 export const isTooLate = ({ sendAt }: SendRecord): boolean => sendAt !== null && Date.now() - sendAt > LATEST_MS;

@@ -27,6 +27,8 @@ export async function file(
 ): Promise<string[]> {
   const { state } = profile;
   const job = { kind: "file", id } as const;
+  const { unsubscribes: list } = followUp;
+  if (list !== undefined) quietly(() => state.unsubscribes.record(account.key, list, owed.date));
   let problem: string | undefined;
   if (owed.copy && delivery.sent_copy !== "succeeded") {
     let copy = await fileSentCopy(account, message);

@@ -18,6 +18,8 @@ export interface FollowUp {
   answers?: string;
   /** The draft that this sends, and the `versionOf` it that was read. */
   draft?: { emailId: string; version: string };
+  /** The list that this asks to stop, which counts as asked only once the mail has gone. */
+  unsubscribes?: string;
 }
 
 /** By content, since Exchange writes a message's MIME anew each time it is read. */

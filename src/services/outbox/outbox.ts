@@ -147,7 +147,7 @@ export class Outbox {
         return delivery;
       });
     const none = { sent_copy: "skipped", recipients: [] } satisfies Partial<Delivery>;
-    const carrying = this.carryOut(account, request, (message) => this.sender.sendCovered(account, message, approved));
+    const carrying = this.carryOut(account, request, (item) => this.sender.sendCovered(account, item, approved));
     const ending = withHeartbeat(this.profile, id, carrying).then(
       ({ result, details, undoId }) => ({
         delivery: end({ ...none, status: "done", note: result, undo_id: undoId }),

@@ -1,5 +1,4 @@
 import { composeNew } from "../../mail/compose/compose.ts";
-import type { Outgoing } from "../../mail/compose/draft.ts";
 import type { Account } from "../../messages/account.ts";
 import type { Dispatch } from "./delivery.ts";
 import type { OutboxItem } from "./held.ts";
@@ -28,7 +27,7 @@ export interface Carried {
 export type CarryOut = (
   account: Account,
   request: Request,
-  send: (message: Outgoing) => Promise<Dispatch>,
+  send: (item: OutboxItem) => Promise<Dispatch>,
 ) => Promise<Carried>;
 
 /** In the shape of mail, so that whatever can show held mail can show it. */

@@ -1,14 +1,14 @@
 import type { Transport } from "../../backends/transport.ts";
 import { toFailure } from "../../failure.ts";
 import { formatAddress, sameAddress } from "../../mail/address.ts";
-import { type Draft, type Outgoing, recipientsOf } from "../../mail/compose/draft.ts";
+import { type Draft, recipientsOf } from "../../mail/compose/draft.ts";
 import type { Address } from "../../mail/message.ts";
 import type { Account, Profile } from "../../messages/account.ts";
 import { canOutliveHost, whoWillRun } from "../jobs.ts";
 import { assertWithinLimits } from "../outgoing.ts";
 import { type Dispatch, waitingDelivery } from "./delivery.ts";
 import { dispatch } from "./dispatch.ts";
-import { changeSince, reasonToHold } from "./due.ts";
+import { changeSince, doubtAfterRestore, reasonToHold } from "./due.ts";
 import { type OutboxItem, packHeld, redated, unpackHeld } from "./held.ts";
 import { assertNotDuplicate, assertUnderRate, fingerprintOf, likenessOf, objectionTo } from "./policy.ts";
 import { notHeld } from "./waiting.ts";
@@ -95,8 +95,7 @@ export class Sender {
   }
 
   /** For mail that the approval of a request covers. */
-  sendCovered(account: Account, message: Outgoing, approved: boolean): Promise<Dispatch> {
-    const item = { message, followUp: {} };
+  sendCovered(account: Account, item: OutboxItem, approved: boolean): Promise<Dispatch> {
     return this.release(account, item, approved, () => this.admit(account, item, false));
   }
 
@@ -116,6 +115,7 @@ export class Sender {
         assertUnderRate(state.sends, account);
       });
     const changed =
+      (await doubtAfterRestore(this.profile, account, record, item)) ??
       objection() ??
       (await changeSince(this.profile, account, record, item).catch((error) => {
         state.sends.putBack(id, "scheduled", "scheduled", `The last attempt failed (${toFailure(error).reason}).`);

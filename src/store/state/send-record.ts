@@ -16,6 +16,8 @@ export interface SendSummary {
   draftId?: string;
   /** The time that its author chose. Mail that is due at another only waits out `undo_send_seconds`. */
   askedFor?: number;
+  /** The stamp of the ticket that it got when it was last scheduled. */
+  ticket?: string;
   /** Set where it is no mail, but something else that needs approval. */
   request?: "rule" | "unsubscribe";
 }

@@ -4,6 +4,7 @@ import type { Database, Value } from "../sqlite.ts";
 import type { Jobs } from "./jobs.ts";
 import { randomId } from "./random-id.ts";
 import type { SendRecord, SendStatus, SendSummary } from "./send-record.ts";
+import type { Tickets } from "./tickets.ts";
 
 export type { SendRecord, SendStatus };
 
@@ -15,6 +16,7 @@ const SILENT_FOR_MS = 12 * HEARTBEAT_MS;
 
 const SELECT = `SELECT id, account, fingerprint, status, created, updated, summary, delivery, send_at AS sendAt, expires,
   approved, note, id IN (SELECT id FROM send_bytes) AS kept FROM sends`;
+const STAMP = "UPDATE sends SET summary = json_set(summary, '$.ticket', ?) WHERE id = ?";
 
 function isRunning(pid: number): boolean {
   try {
@@ -30,6 +32,7 @@ export class Sends {
   constructor(
     private readonly db: Database,
     private readonly jobs: Jobs,
+    private readonly tickets: Tickets,
   ) {}
 
   /** Expires old held mail, and marks a send as unknown if its process has died. */
@@ -56,7 +59,17 @@ export class Sends {
   private turn(id: string, from: string, to: Record<string, Value>): boolean {
     const set = Object.keys(to).map((column) => `${column} = ?, `);
     const sql = `UPDATE sends SET ${set.join("")}updated = ? WHERE id = ? AND ${from}`;
-    return this.db.run(sql, ...Object.values(to), Date.now(), id).changes === 1;
+    return this.db.transaction(() => {
+      if (this.db.run(sql, ...Object.values(to), Date.now(), id).changes !== 1) return false;
+      if (to.status !== "scheduled") this.tickets.remove(id);
+      else this.db.run(STAMP, this.tickets.issue(id), id);
+      return true;
+    });
+  }
+
+  /** Whether scheduled mail comes from a backup or a copy of the state, and may have been sent or cancelled since. */
+  isRestored({ id, summary }: SendRecord): boolean {
+    return this.tickets.stampOf(id) !== summary.ticket;
   }
 
   get(id: string): SendRecord | undefined {

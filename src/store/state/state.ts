@@ -10,6 +10,7 @@ import { Rules } from "./rules.ts";
 import { STATE_MIGRATIONS } from "./schema.ts";
 import { Sends } from "./sends.ts";
 import { Snoozes } from "./snoozes.ts";
+import { Tickets } from "./tickets.ts";
 import { Unsubscribes } from "./unsubscribes.ts";
 
 /** What cannot be rebuilt from the provider. Accounts are named by their `key`. */
@@ -53,7 +54,7 @@ export function openState(dataDir: string): StateStore {
   const jobs = new Jobs(db);
   return {
     ids: new Ids(db),
-    sends: new Sends(db, jobs),
+    sends: new Sends(db, jobs, new Tickets(join(dataDir, "scheduled"))),
     approvalTokens: new ApprovalTokens(db),
     changes: new Changes(db),
     previews: new Previews(db),

@@ -9,7 +9,7 @@ export class Unsubscribes {
     return new Map(this.db.all<{ list: string; requested: number }>(sql, account).map((r) => [r.list, r.requested]));
   }
 
-  record(account: string, list: string): void {
-    this.db.run("INSERT OR REPLACE INTO unsubscribes VALUES (?, ?, ?)", account, list, Date.now());
+  record(account: string, list: string, time: number): void {
+    this.db.run("INSERT OR REPLACE INTO unsubscribes VALUES (?, ?, ?)", account, list, time);
   }
 }
