@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { packageFile } from "../../src/package.ts";
 import { playAccountsEpisode } from "./accounts/episode.ts";
 import { playEpisode, type Tally } from "./episode.ts";
 import { playLaterEpisode } from "./later/episode.ts";
+import { startTrace } from "./trace.ts";
 
 /**
  * `wire` strikes every step of a call. `later` runs ask mode and the scheduler under a clock that jumps. `accounts`
@@ -29,21 +29,18 @@ export interface Campaign {
 }
 
 export const faultsIn = ({ faults }: Tally) => [...faults.values()].reduce((sum, count) => sum + count, 0);
-export const traceFile = (seed: string, episode: number) =>
-  packageFile(`.cache/torture/${encodeURIComponent(seed)}-${episode}.log`);
 
 /** Plays episodes until there have been enough, and keeps the trace of each. */
 export async function runCampaign(campaign: Campaign): Promise<Tally> {
   const { seed, rounds, firstEpisode = 0, program = packageFile("dist/postwright.js") } = campaign;
   const tally: Tally = { faults: new Map(), breaches: [], calls: 0, delivered: 0, claims: 0, slowestCallMs: 0 };
-  mkdirSync(packageFile(".cache/torture"), { recursive: true });
   let started = 0;
   const lane = async () => {
     while (!campaign.enough(tally, started)) {
       const episode = firstEpisode + started++;
       const play = EPISODES[campaign.kind ?? kindOf(episode)];
-      const lines = await play({ seed, episode, rounds, program }, tally);
-      writeFileSync(traceFile(seed, episode), `${lines.join("\n")}\n`);
+      const trace = startTrace({ seed, episode }, tally);
+      await play({ seed, episode, rounds, program }, tally, trace).finally(trace.save);
       campaign.onEpisode?.(tally);
     }
   };

@@ -13,6 +13,7 @@ import { MailJudge } from "./judges/mail-judge.ts";
 import { SendJudge } from "./judges/send-judge.ts";
 import { deliver, guardSelections } from "./operations/other-client.ts";
 import { playRound } from "./round.ts";
+import type { Trace } from "./trace.ts";
 
 /** Episodes take these in turn. Without MOVE a move takes three commands, and each gap is a chance to lose mail. */
 const PROFILES = [
@@ -35,6 +36,8 @@ export interface Breach {
   detail: string;
   episode: number;
   round: number;
+  /** Where its trace is kept. */
+  file: string;
 }
 
 export interface Tally {
@@ -47,22 +50,19 @@ export interface Tally {
   slowestCallMs: number;
 }
 
-/** A fresh account and data folder, two server processes, and rounds of calls. Answers with all that happened, by line. */
-export async function playEpisode({ seed, episode, rounds, program }: Script, tally: Tally): Promise<string[]> {
+/** A fresh account and data folder, two server processes, and rounds of calls. */
+export async function playEpisode(
+  { seed, episode, rounds, program }: Script,
+  tally: Tally,
+  { trace, complain, count, beginRound }: Trace,
+): Promise<void> {
   const [profile, makeWorld] = PROFILES[episode % PROFILES.length];
   const world = await makeWorld();
   world.account.index = episode % 5 === 4 ? "off" : "full";
   const folder = mkdtempSync(join(tmpdir(), "postwright-torture-"));
   const { sent, archive, trash, drafts } = world.mailboxes;
-  const lines = [`seed ${seed}, episode ${episode}, ${profile}, index ${world.account.index}`];
-  const started = Date.now();
-  const trace = (line: string) => void lines.push(`${Date.now() - started} ${line}`);
-  let round = 0;
+  trace(`${profile}, index ${world.account.index}`);
   let serial = 0;
-  const complain = (rule: string, detail: string) => {
-    trace(`BREACH of "${rule}": ${detail}`);
-    tally.breaches.push({ rule, detail, episode, round });
-  };
   const fixture: EpisodeFixture = {
     world,
     mail: new MailJudge(sent, complain),
@@ -74,7 +74,7 @@ export async function playEpisode({ seed, episode, rounds, program }: Script, ta
     serial: () => String(serial++).padStart(5, "0"),
     onReplaced: guardSelections(world.relay),
     complain,
-    count: (fault) => void tally.faults.set(fault, (tally.faults.get(fault) ?? 0) + 1),
+    count,
     trace,
   };
   const holdings = holdingsOf(world.user.maildir);
@@ -92,7 +92,7 @@ export async function playEpisode({ seed, episode, rounds, program }: Script, ta
       await (mailbox === WORK ? world.createMailbox(WORK) : world.contents(mailbox));
     }
     for (const mailbox of fixture.places) {
-      for (let count = 0; count < 8; count++) await deliver(fixture, mailbox, count === 0 ? ["\\Deleted"] : []);
+      for (let i = 0; i < 8; i++) await deliver(fixture, mailbox, i === 0 ? ["\\Deleted"] : []);
     }
     const onCrash = (log: string) => complain("the server never crashes", log);
     await Promise.all(
@@ -103,8 +103,8 @@ export async function playEpisode({ seed, episode, rounds, program }: Script, ta
       fixture.mail.noteEmails((await hosts[0].call("list_emails_metadata", { mailbox })).data?.emails);
     review();
 
-    for (round = 1; round <= rounds; round++) {
-      trace(`--- round ${round}`);
+    for (let round = 1; round <= rounds; round++) {
+      beginRound(round);
       // However short the episode, each upheaval happens in it.
       const slowest = await playRound(fixture, hosts, [seed, episode, round], EVERY_UPHEAVAL[round / 2 - 2]);
       review();
@@ -126,5 +126,4 @@ export async function playEpisode({ seed, episode, rounds, program }: Script, ta
     await world.stop();
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
-  return lines;
 }

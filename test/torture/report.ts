@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { groupBy } from "../../src/batches.ts";
-import { type Campaign, faultsIn, traceFile } from "./campaign.ts";
+import { type Campaign, faultsIn } from "./campaign.ts";
 import type { Tally } from "./episode.ts";
 
 const KINDS = ["cut", "stall", "refusal"];
@@ -45,9 +45,9 @@ export function describeBreaches(
   { seed, rounds, kind }: Pick<Campaign, "seed" | "rounds" | "kind">,
 ): string {
   const paragraphs = [...groupBy(breaches, ({ rule }) => rule)].map(([rule, all]) => {
-    const examples = all.slice(0, 3).map(({ episode, round, detail }) => {
+    const examples = all.slice(0, 3).map(({ episode, round, detail, file }) => {
       const replay = `npm run torture -- --seed ${seed} --episode ${episode} --rounds ${rounds}${kind ? ` --kind ${kind}` : ""}`;
-      return `  round ${round}: ${detail}\n    trace: ${relative(".", traceFile(seed, episode))}\n    replay: ${replay}`;
+      return `  round ${round}: ${detail}\n    trace: ${relative(".", file)}\n    replay: ${replay}`;
     });
     return [`BREACH of "${rule}" (${all.length}):`, ...examples].join("\n");
   });

@@ -61,11 +61,11 @@ async function compare(account: Account, email: IdentifiedMessage, raw: Buffer):
 
 /** For a label it looks in the stores, since Gmail keeps a message once, whatever label it is stored under. */
 async function twinsIn(account: Account, mailbox: Mailbox, { message: { messageId: id } }: IdentifiedMessage) {
+  if (!id) return [];
   const places =
     mailbox.kind === "label" ? (await mailboxesOf(account)).filter(({ kind }) => kind === "store") : [mailbox];
   const twins: IdentifiedMessage[] = [];
-  for (const place of places)
-    if (id) twins.push(...(await lookUp(account, place, { kind: "messageId", id }, "headers")));
+  for (const place of places) twins.push(...(await lookUp(account, place, { kind: "messageId", id }, "headers")));
   return twins;
 }
 

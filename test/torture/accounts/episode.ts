@@ -9,6 +9,7 @@ import { armFaults } from "../faults.ts";
 import { type Host, startHost } from "../host.ts";
 import { tokenIn } from "../judges/holdings.ts";
 import { randomAt } from "../random.ts";
+import type { Trace } from "../trace.ts";
 import { TransferJudge } from "./judge.ts";
 import { believe, deliver, plan, type Scene } from "./operations.ts";
 
@@ -23,7 +24,11 @@ const UPHEAVALS = {
 };
 
 /** Two processes move mail between two accounts and undo it, while both servers fail. */
-export async function playAccountsEpisode({ seed, episode, rounds, program }: Script, tally: Tally): Promise<string[]> {
+export async function playAccountsEpisode(
+  { seed, episode, rounds, program }: Script,
+  tally: Tally,
+  { trace, complain, count, beginRound }: Trace,
+): Promise<void> {
   const setting = randomAt(seed, episode);
   const profiles = [setting.below(PROFILES.length), setting.below(PROFILES.length)];
   const worlds = { work: await PROFILES[profiles[0]](), home: await PROFILES[profiles[1]]() };
@@ -31,19 +36,11 @@ export async function playAccountsEpisode({ seed, episode, rounds, program }: Sc
   worlds.work.account.index = index;
   const others = { home: { ...worlds.home.account, address: "me@home.example", index, timeout_seconds: 1 } };
   const folder = mkdtempSync(join(tmpdir(), "postwright-torture-"));
-  const lines = [`seed ${seed}, episode ${episode}, accounts, profiles ${profiles}, index ${index}`];
-  const started = Date.now();
-  const trace = (line: string) => void lines.push(`${Date.now() - started} ${line}`);
-  let round = 0;
-  const complain = (rule: string, detail: string) => {
-    trace(`BREACH of "${rule}": ${detail}`);
-    tally.breaches.push({ rule, detail, episode, round });
-  };
-  const count = (fault: string) => void tally.faults.set(fault, (tally.faults.get(fault) ?? 0) + 1);
+  trace(`accounts, profiles ${profiles}, index ${index}`);
   const scene: Scene = { worlds, judge: new TransferJudge(worlds, complain), undos: [], retries: [] };
   const hosts: Host[] = [];
 
-  async function playRound(): Promise<void> {
+  async function playRound(round: number): Promise<void> {
     const random = randomAt(seed, episode, round);
     for (const serial of [2 * round, 2 * round + 1]) await deliver(scene, hosts[0], serial, random);
     const first = plan(scene, random, []);
@@ -89,9 +86,9 @@ export async function playAccountsEpisode({ seed, episode, rounds, program }: Sc
       for (const mailbox of Object.values(world.mailboxes)) await world.contents(mailbox);
     const onCrash = (log: string) => complain("the server never crashes", log);
     for (const name of ["A", "B"]) hosts.push(await startHost(name, worlds.work, folder, program, onCrash, others));
-    for (round = 1; round <= rounds; round++) {
-      trace(`--- round ${round}`);
-      await playRound();
+    for (let round = 1; round <= rounds; round++) {
+      beginRound(round);
+      await playRound(round);
       scene.judge.review();
     }
     trace("--- calm");
@@ -105,5 +102,4 @@ export async function playAccountsEpisode({ seed, episode, rounds, program }: Sc
     await Promise.all([worlds.work.stop(), worlds.home.stop()]);
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
-  return lines;
 }

@@ -3,6 +3,8 @@ import { type Copy, isLive, tokenIn } from "./holdings.ts";
 
 export type Complain = (rule: string, detail: string) => void;
 
+type Version = Pick<Copy, "recipient">;
+
 /** What a call, or the other client, has asked to happen to one message. */
 export interface Permit {
   token: string;
@@ -14,7 +16,9 @@ export interface Permit {
   answered?: boolean;
   erase?: boolean;
   /** It is a draft that is sent. That job also removes the version which was delivered. */
-  wasDelivered?(version: Copy): boolean;
+  wasDelivered?(version: Version): boolean;
+  /** It is a draft that gets this new version, which may be sent and gone before anyone sees it. */
+  version?: Version;
   /** What the answer said has happened: checked unless something else was at work on the message. */
   claim?: { what: string; holds(copies: Copy[]): boolean };
   /** Set where the server may still obey after the call has ended. */
@@ -33,7 +37,7 @@ export class MailJudge {
   private held = new Map<string, Copy[]>();
   private permits: Permit[] = [];
   private readonly answered = new Set<string>();
-  private readonly sentDrafts = new Map<string, (version: Copy) => boolean>();
+  private readonly sentDrafts = new Map<string, (version: Version) => boolean>();
 
   constructor(
     private readonly sent: string,
@@ -96,7 +100,8 @@ export class MailJudge {
       this.complain(rule, `${token} went from ${describe(before)} to ${describe(after)}${more}`);
     const [was, is] = [before.filter(isLive), after.filter(isLive)];
     const wasDelivered = this.sentDrafts.get(token);
-    const mayErase = permits.some(({ erase }) => erase) || (wasDelivered !== undefined && was.some(wasDelivered));
+    const versions = [...was, ...permits.flatMap(({ version }) => version ?? [])];
+    const mayErase = permits.some(({ erase }) => erase) || (wasDelivered !== undefined && versions.some(wasDelivered));
     const mayEnter = permits.flatMap(({ to = [] }) => to);
     const owed = this.answered.has(token) && was.some(({ flags }) => !flags.includes("R")) ? "R" : "";
     const mayChange = permits.map(({ flags = "" }) => flags).join("") + owed;

@@ -5,6 +5,7 @@ import { patiently } from "../calm.ts";
 import type { Script, Tally } from "../episode.ts";
 import { holdingsOf, recipientIn, WORK } from "../judges/holdings.ts";
 import { type Random, randomAt } from "../random.ts";
+import type { Trace } from "../trace.ts";
 import { LaterJudge } from "./judge.ts";
 import { type Laptop, startLaptop } from "./laptop.ts";
 import { OPERATIONS, RULE, undoRule, WEIGHTS } from "./operations.ts";
@@ -53,18 +54,15 @@ const FAULTS = {
 };
 
 /** Ask mode, send later, undo send, snooze, a rule and unsubscribing, on a laptop whose clock cannot be trusted. */
-export async function playLaterEpisode({ seed, episode, rounds, program }: Script, tally: Tally): Promise<string[]> {
+export async function playLaterEpisode(
+  { seed, episode, rounds, program }: Script,
+  tally: Tally,
+  { trace, complain, count, beginRound }: Trace,
+): Promise<void> {
   const setting = randomAt(seed, episode);
   const [hasMove, undo_send_seconds] = [setting.chance(0.7), setting.pick([0, 1])];
   const world = await (hasMove ? dovecotWorld() : icloudWorld());
-  const lines = [`seed ${seed}, episode ${episode}, later, MOVE ${hasMove}, undo_send_seconds ${undo_send_seconds}`];
-  const started = Date.now();
-  const trace = (line: string) => void lines.push(`${Date.now() - started} ${line}`);
-  let round = 0;
-  const complain = (rule: string, detail: string) => {
-    trace(`BREACH of "${rule}": ${detail}`);
-    tally.breaches.push({ rule, detail, episode, round });
-  };
+  trace(`later, MOVE ${hasMove}, undo_send_seconds ${undo_send_seconds}`);
   const judge = new LaterJudge(world.smtp.received, world.mailboxes, complain);
   const holdings = holdingsOf(world.user.maildir);
   function person({ message }) {
@@ -91,10 +89,10 @@ export async function playLaterEpisode({ seed, episode, rounds, program }: Scrip
     if (!rule.data?.rule_id) throw new Error(rule.text);
 
     // A round waits on the scheduler, and so takes several times as long as one on the wire.
-    for (round = 1; round <= rounds / 2; round++) {
+    for (let round = 1; round <= rounds / 2; round++) {
       const random = randomAt(seed, episode, round);
       const fault = random.pick(Object.keys(FAULTS));
-      trace(`--- round ${round}: ${fault}, at ${new Date(laptop.now()).toISOString()}`);
+      beginRound(round, `${fault}, at ${new Date(laptop.now()).toISOString()}`);
       const calls = [0, 1].map((which) => {
         const own = randomAt(seed, episode, round, which);
         const serial = String(2 * round + which).padStart(5, "0");
@@ -111,7 +109,7 @@ export async function playLaterEpisode({ seed, episode, rounds, program }: Scrip
       });
       await sleep(random.pick([0, 20, 50, 100, 200, 1_000]));
       await Promise.all([FAULTS[fault](laptop, random), ...calls]);
-      tally.faults.set(fault, (tally.faults.get(fault) ?? 0) + 1);
+      count(fault);
       await sleep(random.below(500));
       judge.review(holdings());
     }
@@ -149,5 +147,4 @@ export async function playLaterEpisode({ seed, episode, rounds, program }: Scrip
     await laptop?.stop();
     await world.stop();
   }
-  return lines;
 }

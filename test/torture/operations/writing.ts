@@ -74,7 +74,7 @@ export const WRITING = {
     return {
       tool: "update_draft",
       args: { draft_id: draft.id, to: [recipient], body: `${textFor(draft.token)} Now for ${recipient}.` },
-      permits: [{ token: draft.token, to: [drafts] }],
+      permits: [{ token: draft.token, to: [drafts], version: { recipient } }],
       judge({ ending, data, text }, [permit]) {
         if (ending !== "result") return;
         const warned = data.warnings?.length > 0;
@@ -90,18 +90,11 @@ export const WRITING = {
   sendDraft(fixture, random) {
     const [draft] = choose(fixture, random, [fixture.world.mailboxes.drafts], 1);
     if (!draft) return undefined;
-    const sends = () => fixture.drafts.get(draft.token);
     const operation: Operation = {
       tool: "send_draft",
       args: { draft_id: draft.id, confirm: true },
-      sends,
+      sends: () => fixture.drafts.get(draft.token),
       permits: [{ token: draft.token, wasDelivered: ({ recipient }) => fixture.sends.wasDelivered(recipient) }],
-      judge(_, [permit]) {
-        // Asked when the round is judged: a draft may go only once it has been delivered.
-        Object.defineProperty(permit, "erase", {
-          get: () => sends().some((recipient) => fixture.sends.wasDelivered(recipient)),
-        });
-      },
     };
     fixture.repeatable.push(operation);
     return operation;
