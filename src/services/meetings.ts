@@ -44,25 +44,32 @@ export async function whatReplaced(
       { order: "oldest", offset: 0, limit: MOST },
       "text",
     );
-    const others = (await withText(account, found.emails)).emails.filter(
+    const { emails, unread } = await withText(account, found.emails);
+    const [gap] = [
+      ...found.gaps,
+      ...(found.total > MOST ? [`Only the next ${MOST} of its sender's ${found.total} invitations were read.`] : []),
+      ...(unread > 0 ? [`${unread} of its sender's invitations could not be read.`] : []),
+    ];
+    const doubts = gap ? [`${email.emailId}: A later update to this invitation may have been missed. ${gap}`] : [];
+    const others = emails.filter(
       (each) =>
         judge(account, each).cautions.length === 0 && !removesOthers(account, invitation, each.message.invitation),
     );
     const later = replacementOf(email, others);
     const update = later?.message.invitation;
-    if (!later || !update) {
-      const [gap] = found.gaps;
-      return {
-        warnings: gap ? [`${email.emailId}: A later update to this invitation may have been missed. ${gap}`] : [],
-      };
-    }
+    if (!later || !update) return { warnings: doubts };
     const start =
       update.start && `${update.start.wall.replace("T", " ").slice(0, 16)} ${update.start.zone ?? ""}`.trim();
     const cancelled = update.method === "CANCEL" || update.status === "cancelled";
     const how = cancelled
       ? `cancelled by ${later.emailId}`
       : `replaced by ${later.emailId}${start ? `, which starts ${start}` : ""}`;
-    return { emailId: later.emailId, cancelled, how, warnings: [`${email.emailId}: This invitation was ${how}.`] };
+    return {
+      emailId: later.emailId,
+      cancelled,
+      how,
+      warnings: [`${email.emailId}: This invitation was ${how}.`, ...doubts],
+    };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return {

@@ -3,6 +3,7 @@ import { onTestFinished, vi } from "vitest";
 import { runAction } from "../../src/actions/action.ts";
 import { ACTIONS } from "../../src/actions/all.ts";
 import { parseConfig } from "../../src/config/load.ts";
+import { Failure } from "../../src/failure.ts";
 import { openApp } from "../../src/services/app.ts";
 import { maildirWorld } from "../worlds/maildir.ts";
 import { shorthands } from "./server-fixture.ts";
@@ -30,9 +31,9 @@ export async function appFixture({ world: make = maildirWorld, account = {} } = 
     return apps.at(-1);
   }
   const app = another();
-  async function call(name, args = {}) {
+  async function call(name, args = {}, on = app) {
     const action = ACTIONS.find((each) => each.name === name);
-    const { data, extra } = await runAction(action, args, app);
+    const { data, extra } = await runAction(action, args, on);
     if (extra.failure) throw extra.failure;
     return action.output.parse(data);
   }
@@ -47,6 +48,15 @@ export async function appFixture({ world: make = maildirWorld, account = {} } = 
     call,
     another,
     subjects: async (mailbox) => (await rest.stored(mailbox)).map(({ subject }) => subject).sort(),
+    async breakSearchOf(broken) {
+      const [{ reader }] = await app.accounts();
+      const find = reader.find.bind(reader);
+      vi.spyOn(reader, "find").mockImplementation((mailbox, ...rest) =>
+        mailbox === broken
+          ? Promise.reject(new Failure("provider_error", "damaged", "Repair it"))
+          : find(mailbox, ...rest),
+      );
+    },
     restartWith(keys) {
       sandbox.configure({ work: { ...world.account, ...table, ...keys } });
       return another();

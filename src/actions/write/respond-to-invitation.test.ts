@@ -1,11 +1,9 @@
 import { convertIcsCalendar } from "ts-ics";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { appFixture } from "../../../test/support/app-fixture.ts";
 import { inviting } from "../../../test/support/invitations.ts";
 import { daysAgo } from "../../../test/support/messages.ts";
 import { serverFixture } from "../../../test/support/server-fixture.ts";
-import { Failure } from "../../failure.ts";
-import { accountsNamed } from "../../messages/account.ts";
 
 const eventOf = ({ files }) => convertIcsCalendar(undefined, files[0].content.toString()).events[0];
 
@@ -80,17 +78,14 @@ test("what cannot be answered is refused with its reason, and what is doubtful i
 });
 
 test("a mailbox that could not be searched for a later update is named", async () => {
-  const { app, call, receive } = await appFixture();
-  const email_id = await receive(inviting());
-  const [{ reader }] = await accountsNamed(app);
-  const find = reader.find.bind(reader);
-  vi.spyOn(reader, "find").mockImplementation((mailbox, ...rest) =>
-    mailbox === "Trash"
-      ? Promise.reject(new Failure("provider_error", "damaged", "Repair it"))
-      : find(mailbox, ...rest),
-  );
+  const { call, receive, breakSearchOf } = await appFixture();
+  const email_id = await receive({ ...inviting(), date: daysAgo(2) });
+  await breakSearchOf("Trash");
   const { warnings } = await call("respond_to_invitation", { email_id, response: "accept" });
   expect(warnings.join()).toMatch(/later update .* may have been missed. Trash/);
+  await receive({ subject: "Moved", ...inviting({ sequence: 1 }) });
+  const read = await call("get_emails_content", { email_ids: [email_id] });
+  expect(read.warnings.join()).toMatch(/replaced by .* may have been missed. Trash/);
 });
 
 test("an answer is a send like any other", async () => {

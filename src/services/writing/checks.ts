@@ -25,12 +25,12 @@ async function answeredBy(profile: Profile, { account, draft, answers }: Written
   return handle && { account, email: await readOne(handle, "headers") };
 }
 
-async function newerInThread({ account, email }: NonNullable<Written["answers"]>): Promise<string[]> {
+async function newerInThread({ account, email }: NonNullable<Written["answers"]>, gaps: string[]): Promise<string[]> {
   const { messageId, references } = email.message;
   const links = new Set([references[0], messageId].filter((id) => typeof id === "string"));
   if (links.size === 0) return [];
   const query = or(...[...links].map((id): Query => ({ kind: "references", id })));
-  const { emails: thread } = await otherMail(account, query, 20, true);
+  const thread = await otherMail(account, query, { limit: 20, fresh: true, gaps });
   // By arrival, which no sender can set. A reply to the original is newer whatever the clocks say.
   const follows = ({ received, message }: IdentifiedMessage) =>
     message.messageId !== messageId &&
@@ -55,7 +55,8 @@ async function lookUp(profile: Profile, written: Written, found: string[][]): Pr
   const answers = await answeredBy(profile, written);
   const original = answers?.email.message;
   if (answers && !written.answers) found.unshift(await aboutOriginal(written, answers));
-  if (answers) found.push(await newerInThread(answers));
+  const gaps: string[] = [];
+  if (answers) found.push(await newerInThread(answers, gaps));
   // Addresses that were copied from the original were not typed.
   const copied = original ? [original.from ?? [], original.replyTo, original.to, original.cc].flat() : [];
   const typed = recipientsOf(draft).filter(
@@ -70,7 +71,9 @@ async function lookUp(profile: Profile, written: Written, found: string[][]): Pr
     ]);
   }
   const all = await profile.accounts();
-  for (const address of typed.slice(0, RECIPIENTS_COMPARED)) found.push(await typoIn(account, all, address));
+  for (const address of typed.slice(0, RECIPIENTS_COMPARED)) found.push(await typoIn(account, all, address, gaps));
+  if (gaps[0])
+    found.push([`The recipients and the thread were checked against only part of your other mail. ${gaps[0]}`]);
 }
 
 /**

@@ -13,8 +13,8 @@ const naming = (value: string): Query =>
   or({ kind: "contains", field: "from", value }, { kind: "contains", field: "recipients", value });
 
 /** The people in these messages, except in what machines and lists sent. */
-async function peopleIn(account: Account, query: Query): Promise<Address[]> {
-  return (await otherMail(account, query, MESSAGES_COMPARED)).emails.flatMap(({ message }) => {
+async function peopleIn(account: Account, query: Query, gaps: string[]): Promise<Address[]> {
+  return (await otherMail(account, query, { limit: MESSAGES_COMPARED, gaps })).flatMap(({ message }) => {
     const { from, to, cc, bcc, bulk, automated } = message;
     return isOwn(account, from?.address) || !(bulk || automated) ? [from ?? [], to, cc, bcc].flat() : [];
   });
@@ -35,12 +35,13 @@ export function resemblesContact(account: Account, address: string): boolean {
 }
 
 /** A sentence if this address is new and nearly a known one. Whom any of `all` has written to is known. */
-export async function typoIn(account: Account, all: Account[], address: string): Promise<string[]> {
+export async function typoIn(account: Account, all: Account[], address: string, gaps: string[]): Promise<string[]> {
   const books = all.map((each) => historyOf(each).contacts);
   if (books.some((contacts) => contacts.has(addressKey(address)))) return [];
-  if ((await peopleIn(account, naming(address))).some((known) => sameAddress(known.address, address))) return [];
+  if ((await peopleIn(account, naming(address), gaps)).some((known) => sameAddress(known.address, address))) return [];
   const isMeant = (known: Address) => oneTypoApart(address, known.address);
   const writtenTo = books.flatMap((contacts) => [...contacts].map(([known, name]) => ({ name, address: known })));
-  const meant = writtenTo.find(isMeant) ?? (await peopleIn(account, nearTo(address))).find(isMeant);
-  return meant ? [`${address} is new, and one typo away from your contact ${formatAddress(meant)}.`] : [];
+  const meant = writtenTo.find(isMeant) ?? (await peopleIn(account, nearTo(address), gaps)).find(isMeant);
+  const isNew = gaps.length > 0 ? "seems new, and is" : "is new, and";
+  return meant ? [`${address} ${isNew} one typo away from your contact ${formatAddress(meant)}.`] : [];
 }
