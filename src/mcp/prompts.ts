@@ -15,7 +15,7 @@ const JOBS: PromptTemplate[] = [
     description: "Go through the inbox: what to answer, whom to chase, what to archive.",
     arguments: [{ name: "account", description: "One account; all of them by default" }],
     text: ({ account }) =>
-      `Call get_overview${account ? ` for the account ${account}` : ""}. Tell me, most urgent first and one line each, what needs my reply or an action, open invitations and what I promised, then who has not answered me. Look through other for needs too. Name any cautions. Read a thread only where its entry is not enough. End by proposing which groups of bulk mail to archive, and change nothing until I agree.`,
+      `Call get_overview${account ? ` for the account ${account}` : ""}. Tell me, most urgent first and one line each, what needs my reply or an action, open invitations and what I promised, then who has not answered me. Look through other for needs too. Name any cautions, and what is suspect. Read a thread only where its entry is not enough. End by proposing which groups of bulk mail to archive, and change nothing until I agree.`,
   },
   {
     name: "reply",

@@ -112,6 +112,7 @@ export const getOverview = defineAction({
     invitations: z.array(entry.extend({ invitation: briefInvitation.optional() })),
     promised: z.array(entry.extend({ promise: text.optional() })),
     awaiting_reply: z.array(entry),
+    suspect: z.array(entry),
     other: z.array(line),
     bulk: z.array(
       z.object({ account: text, name: text, list: maybeText, sender: maybeText, count, unread: count, query: text }),
@@ -165,6 +166,7 @@ export const getOverview = defineAction({
       invitations: list("invitations"),
       promised: list("promised"),
       awaiting_reply: list("awaiting_reply"),
+      suspect: list("suspect"),
     };
     const groups = views
       .flatMap(({ account, bulk }) => bulk.map((group) => ({ ...group, account })))

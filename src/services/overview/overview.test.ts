@@ -33,15 +33,15 @@ describe.each(["full", "off"])("with index = %s", (index) => {
     await got(60, "Flagged and answered", { flags: ["\\Flagged", "\\Answered"] });
     await got(4, "Finnish", { from: "mikko@posti.example", text: "Tarvitsen kuitit sinulta perjantaihin mennessä." });
 
-    const { needs_reply, attention } = await overview();
+    const { needs_reply, suspect } = await overview();
     expect(needs_reply[0]).toMatchObject({ subject: "Re: Costs", asks: "Please send the fee by Monday." });
     expect(subjects(needs_reply).sort().join()).toBe("Finnish,Flagged,Future Date,Named in Cc,Old Date,Re: Costs");
     expect(subjects(needs_reply).indexOf("Old Date")).toBeLessThan(subjects(needs_reply).indexOf("Future Date"));
-    expect(attention).toMatchObject([
+    expect(suspect).toMatchObject([
       { subject: "RE: Costs", cautions: [expect.stringContaining("looks like"), expect.stringContaining("new to")] },
       { subject: "Spoof", cautions: [expect.stringContaining("DMARC"), expect.stringContaining("Replies go")] },
     ]);
-    const { cautions } = attention[1];
+    const { cautions } = suspect[1];
     expect((await call("get_emails_content", { email_ids: ["<s@x>"] })).emails).toMatchObject([{ cautions }]);
     expect((await call("search_emails", { query: "subject:spoof" })).emails).toMatchObject([{ cautions }]);
     expect((await call("get_thread", { email_id: "<s@x>" })).emails).toMatchObject([{ cautions }]);
@@ -173,7 +173,7 @@ test("what shows no need and is not plainly noise gets a line, once", async () =
   const { got, sent, call } = await triageFixture();
   const service = { from: "cold@watch.example", headers: { "X-SES-Outgoing": "2026.12.01-192.0.2.7" } };
   for (let n = 0; n < 9; n++) await got(n / 2, `Report ${n}`, { ...service, text: "All is in range." });
-  await got(6, "Sensor silent", { ...service, text: "No readings since the night." });
+  await got(6, "Door open", { ...service, text: "It has been ajar for the night." });
   const bulk = { from: "hello@gallery.example", headers: { "List-Unsubscribe": "<https://gallery.example/off>" } };
   for (let n = 0; n < 9; n++) await got(n / 2, "A download", bulk);
   await got(7, "Out of room", bulk);
@@ -183,8 +183,8 @@ test("what shows no need and is not plainly noise gets a line, once", async () =
 
   const { other, needs_reply, attention, checkpoint } = await call("get_overview");
   expect([...needs_reply, ...attention]).toEqual([]);
-  expect(subjects(other)).toEqual(["Re: Insurance", "Sensor silent", "Out of room", "Report 0"]);
-  expect(other[1]).toMatchObject({ from: "cold@watch.example", says: "No readings since the night." });
+  expect(subjects(other)).toEqual(["Re: Insurance", "Door open", "Out of room", "Report 0"]);
+  expect(other[1]).toMatchObject({ from: "cold@watch.example", says: "It has been ajar for the night." });
   expect((await call("get_overview", { checkpoint })).other).toEqual([]);
   const first = await call("get_overview", { limit: 3 });
   expect(subjects((await call("get_overview", { cursor: first.next_cursor })).other)).toEqual(["Report 0"]);

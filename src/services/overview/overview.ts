@@ -1,9 +1,11 @@
 import { addressKey } from "../../mail/address.ts";
 import { DRAFT, hasFlag, type IdentifiedMessage, SEEN } from "../../mail/email.ts";
 import type { Mailbox, Role } from "../../mail/mailbox.ts";
+import type { Address } from "../../mail/message.ts";
 import { fold } from "../../mail/query/fold.ts";
 import { not } from "../../mail/query/query.ts";
 import { firmsOf, type History, kindInHistory } from "../../mail/triage/history.ts";
+import { isOffice } from "../../mail/triage/kind.ts";
 import { bulkGroups } from "../../mail/triage/overview/bulk.ts";
 import { floodersIn, worthReading } from "../../mail/triage/overview/glance.ts";
 import { isInHouse, type Mail, senderKey, writtenAt } from "../../mail/triage/overview/mail.ts";
@@ -45,6 +47,13 @@ function isSentByProgram(email: IdentifiedMessage, history: History): boolean {
   return Boolean(viaService) && inReplyTo === null && !history.contacts.has(sender) && !isInHouse(sender, history);
 }
 
+/** The address is made of its owner's name, as a person's is and a department's is not. */
+function sharesName(from: Address | null): boolean {
+  const local = fold(from?.address.replace(/@.*/, "") ?? "");
+  const words = fold(from?.name ?? "").match(/[a-z]{3,}/g);
+  return !isOffice(from?.address ?? "") && (words?.some((word) => local.includes(word)) ?? true);
+}
+
 function asMail(account: Account, emails: IdentifiedMessage[], all: Mailbox[], history: History): Mail[] {
   const names = new Map(all.map(({ role, name }) => [role, name]));
   const name = namePattern(namesOf(history));
@@ -70,7 +79,9 @@ function asMail(account: Account, emails: IdentifiedMessage[], all: Mailbox[], h
       known.set(key, found);
       return found;
     };
-    const byProgram = kind === "person" && !mine && !forged && isSentByProgram(email, history) && !gist().asks;
+    // A person may relay mail through a service, but a firm's "How did we do?" is a program's.
+    const speaks = () => gist().asks && sharesName(email.message.from);
+    const byProgram = kind === "person" && !mine && !forged && isSentByProgram(email, history) && !speaks();
     return {
       ...email,
       kind: byProgram || (fromMe && passedOn && !mine) ? "notice" : kind,

@@ -6,7 +6,16 @@ const NAMES = [...LISTS, "other", "bulk"] as const;
 type ListName = (typeof NAMES)[number];
 
 /** The most that each list shows unless `limit` says otherwise. */
-const MOST = { needs_reply: 25, attention: 10, invitations: 10, promised: 10, awaiting_reply: 15, other: 40, bulk: 20 };
+const MOST = {
+  needs_reply: 25,
+  attention: 10,
+  invitations: 10,
+  promised: 10,
+  awaiting_reply: 15,
+  suspect: 5,
+  other: 40,
+  bulk: 20,
+};
 /** A first page takes entries of each tier until its lists hold this many together. */
 const ROOM: Record<Tier, number> = { sure: Number.POSITIVE_INFINITY, unsure: 20, faint: 8 };
 const FIRST_GROUPS = 6;

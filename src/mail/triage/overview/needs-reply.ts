@@ -2,7 +2,7 @@ import { ANSWERED, FLAGGED, hasFlag, SEEN } from "../../email.ts";
 import { fold } from "../../query/fold.ts";
 import type { History } from "../history.ts";
 import { actionIn } from "../wording/actions.ts";
-import { isMassMailed } from "../wording/phrases.ts";
+import { isQuestion } from "../wording/gist.ts";
 import {
   type Entry,
   entryOf,
@@ -16,8 +16,8 @@ import {
   senderKey,
   type Tier,
 } from "./mail.ts";
+import { isMailing, isPitch, isReply, LONG, posesAsReply } from "./unsolicited.ts";
 
-const MANY_LINKS = 8;
 const MANY_RECIPIENTS = 8;
 const MANY_STARTED = 4;
 /** The length of a remark, in characters. */
@@ -26,15 +26,6 @@ const BRIEF = 100;
 /** A list at the user's own domain, such as a team's or a shared address. */
 export const isOwnList = (list: string, { firms }: History): boolean => firms.some((firm) => list.endsWith(`.${firm}`));
 
-/** A mailing that lacks a newsletter's headers. */
-function isMailing({ message: { text, inReplyTo } }: Mail): boolean {
-  if (inReplyTo !== null) return false;
-  return (
-    (text.match(/https?:\/\//g)?.length ?? 0) >= MANY_LINKS ||
-    isMassMailed(fold(`${text.slice(0, 500)} ${text.slice(-1_500)}`))
-  );
-}
-
 /** Written by a person, as opposed to a program on a person's behalf. */
 export function isSpoken({ kind, message }: Mail): boolean {
   if (kind === "invitation") return !["REQUEST", "REPLY", "CANCEL"].includes(message.invitation?.method ?? "REQUEST");
@@ -42,7 +33,7 @@ export function isSpoken({ kind, message }: Mail): boolean {
 }
 
 /** `repeats` says that its sender has started many conversations, as a feed without a feed's headers does. */
-function weigh(mail: Mail, { history, since }: Setting, repeats: boolean): Entry | undefined {
+function weigh(mail: Mail, thread: Mail[], { history, since }: Setting, repeats: boolean): Entry | undefined {
   const { message, flags, kind } = mail;
   const flagged = hasFlag(flags, FLAGGED);
   if (!mail.inInbox || !(flagged || (mail.arrived >= since && isSpoken(mail)))) return undefined;
@@ -60,28 +51,42 @@ function weigh(mail: Mail, { history, since }: Setting, repeats: boolean): Entry
   if (!flagged && !answersMe && (kind === "list" ? !ownList : copied) && !mail.namesUser()) return undefined;
   if (!flagged && trusted && !known && !colleague && isMailing(mail)) return undefined;
 
-  const { asks, byName, callsUser, forOthers, closes, covered, length, offersChoice } = mail.gist();
+  const { asks, byName, callsUser, forOthers, closes, covered, length, offersChoice, wants, remarks, toMany, presses } =
+    mail.gist();
   // Mail to an address that the config does not name, or by Bcc, is still for the user.
   const forMe =
     kind === "list"
-      ? answersMe || byName || (ownList && (callsUser || (asks && !colleague && !known)))
+      ? answersMe || byName || (ownList && (callsUser || (asks && !colleague && !known && message.inReplyTo === null)))
       : !copied || byName || callsUser || (answersMe && asks);
   if (!flagged && (!forMe || closes || (unaddressed && !asks && covered))) return undefined;
 
+  const stranger = !known && !colleague && !answersMe;
   const people = byName || callsUser ? 1 : recipientKeys(mail).length;
-  // A colleague who writes to a group address writes to many.
-  const crowd = people >= MANY_RECIPIENTS || (colleague && !toMe && !copied && !byName && !callsUser);
-  // Cold sales mail poses as a reply.
-  const feigns = !known && !colleague && message.inReplyTo === null && /^re:/i.test(message.subject ?? "");
+  // Whoever writes to a group address other than the user's own writes to many.
+  const toGroup = !toMe && !copied && (colleague || (known && !isAddressed(mail, history)));
+  const crowd = !byName && !callsUser && !answersMe && (people >= MANY_RECIPIENTS || toGroup || (toMany && !stranger));
+  const feigns = stranger && posesAsReply(mail);
+  const pitch = stranger && trusted && isPitch(thread);
   const feed = repeats && !known;
+  // A stranger's mail by Bcc or to a list may be meant for anyone.
+  const indirect =
+    stranger && !byName && (kind === "list" || !recipientKeys(mail).some((key) => isInHouse(key, history)));
   const action = !asks && !feed && actionIn(fold(message.subject ?? ""));
   // What asks nothing is probably for information, if it goes to several, passes something on or is a short answer.
+  const brief = length < BRIEF && !offersChoice && (answersMe || (known && isReply(mail)) || isForward(mail));
   const informs =
-    crowd || people > 2 || forOthers || (length < BRIEF && !offersChoice && (answersMe || isForward(mail)));
+    (crowd && !wants) || forOthers || (!wants && ((remarks && !(copied && callsUser)) || people > 2 || brief));
   let tier: Tier = "unsure";
   if (flagged) tier = "sure";
-  else if (unaddressed && !byName && !ownList) tier = "faint";
-  else if (asks || action) tier = crowd || feigns ? "unsure" : "sure";
+  else if (
+    pitch ||
+    ((indirect || (feed && stranger)) && message.text.length > LONG) ||
+    (unaddressed && !byName && !ownList)
+  )
+    tier = "faint";
+  // A circular's "please" is seldom a task for the user, unless it has a date.
+  else if (crowd && !presses && !action && !(isQuestion(asks) && people < MANY_RECIPIENTS)) tier = "faint";
+  else if (asks || action) tier = crowd || feigns || indirect ? "unsure" : "sure";
   else if (feed || informs) tier = "faint";
   return entryOf(
     mail,
@@ -93,11 +98,13 @@ function weigh(mail: Mail, { history, since }: Setting, repeats: boolean): Entry
       [colleague, 2, "from your organisation"],
       [toMe && people <= 2, 1, trusted && (known || colleague || answersMe) ? undefined : "addressed to you"],
       [byName || callsUser, 1, copied ? `${asks ? "asks" : "speaks to"} you by name in Cc` : undefined],
-      [asks, 6, byName && copied ? undefined : /[?？؟]/.test(asks ?? "") ? "asks a question" : "makes a request"],
+      [asks, 6, byName && copied ? undefined : isQuestion(asks) ? "asks a question" : "makes a request"],
       [action, 4, action || undefined],
+      [wants && !action, 4, "seems to want something"],
+      [pitch, -6, "reads like a sales pitch"],
       // A request in a language without a word list must not rank below what is known to ask nothing.
-      [!asks && !covered, 3],
-      [unaddressed || crowd || feigns, -4],
+      [!asks && !wants && !remarks && !covered, 2],
+      [unaddressed || crowd || feigns || indirect, -4],
       [feed, -5, "one of many from this sender"],
       [mail.arrived < since, -4],
       [!hasFlag(flags, SEEN), 1],
@@ -119,7 +126,8 @@ function inLightOf(later: Mail[], entry: Entry, history: History): Entry | undef
   if (other < 0 || (mail.gist().byName && recipientKeys(mail).length > 1)) return entry;
   const thanked = later.slice(other).some((each) => byAsker(each) && each.gist().closes);
   const taken = later.some((each) => !byAsker(each) && isInHouse(senderKey(each), history));
-  if (!thanked && !taken) return entry;
+  const open = mail.kind !== "list" || history.sent.has(mail.message.inReplyTo ?? "") || mail.gist().byName;
+  if (!thanked && !taken && open) return entry;
   const reason = `${entry.reason} ${taken ? "A colleague" : "Someone else"} has written since.`;
   return { ...entry, reason, tier: thanked || !mail.gist().byName ? "faint" : "unsure", weight: entry.weight - 8 };
 }
@@ -145,7 +153,7 @@ export function needsReplyIn(thread: Mail[], setting: Setting, started: Map<stri
       !(mail.arrived < setting.since && isAnswered(mail, history)),
   );
   const entries = open.flatMap(
-    (mail) => weigh(mail, setting, (started.get(senderKey(mail)) ?? 0) >= MANY_STARTED) ?? [],
+    (mail) => weigh(mail, thread, setting, (started.get(senderKey(mail)) ?? 0) >= MANY_STARTED) ?? [],
   );
   const sound = entries.filter(({ mail }) => mail.cautions.length === 0);
   // A later remark does not bury a question.

@@ -4,10 +4,9 @@ import { clip } from "../../characters.ts";
 import { ANSWERED, hasFlag, SEEN } from "../../email.ts";
 import { fold } from "../../query/fold.ts";
 import { isMachine, isOffice } from "../kind.ts";
-import { actionIn, isSettled, isTrouble } from "../wording/actions.ts";
-import { hasEnglish, isCourtesy, isRequest, namesTime, needsNoAnswer, setsLimit } from "../wording/phrases.ts";
-import { ownSentences, shortened } from "../wording/sentences.ts";
-import { FEW_MESSAGES } from "./glance.ts";
+import { actionIn, isSettled } from "../wording/actions.ts";
+import { noticeOf } from "../wording/notice.ts";
+import { FEW_MESSAGES, isRoutine, patternOf } from "./glance.ts";
 import {
   type Entry,
   entryOf,
@@ -22,9 +21,6 @@ import {
   writtenAt,
 } from "./mail.ts";
 
-/** A notice says what it wants in its first sentences. Later ones are small print. */
-const OPENING = 6;
-
 const subjectOf = ({ message }: Mail) => fold(message.subject ?? "");
 
 /** `siblings` are all of its sender's messages, and `own` the user's. */
@@ -38,21 +34,18 @@ function noticeEntry(mail: Mail, siblings: Mail[], own: Mail[], { history }: Set
   );
   const after = (later: Mail) => writtenAt(later) > writtenAt(mail);
   if (visitor && own.some((later) => after(later) && recipientKeys(later).includes(visitor))) return undefined;
-  const opening = isSettled(subject) ? [] : ownSentences(message.text).slice(0, OPENING);
-  const telling = opening.find(({ folded }) => actionIn(folded));
-  const titled = actionIn(subject);
-  const calm = opening.some(({ folded }) => isSettled(folded));
-  const action = titled ?? actionIn(calm ? "" : (telling?.folded ?? ""));
-  const grave = /failed|signature|enquiry/.test(action ?? "");
-  if (!grave && !visitor && opening.some(({ folded }) => needsNoAnswer(folded))) return undefined;
-  // A newsletter's text may tell of anything.
-  if (kind === "newsletter" && !titled && !/failed|signature/.test(action ?? "")) return undefined;
   const addressed = isAddressed(mail, history);
-  const rare = addressed && siblings.length <= FEW_MESSAGES && !message.bulk && !calm;
-  const request = opening.find(({ folded }) => isRequest(folded) && !isCourtesy(folded) && !folded.startsWith("if "));
-  const deadline = rare && request && namesTime(request.folded) && setsLimit(request.folded);
-  const trouble = rare && opening.length > 0 && isTrouble(`${subject} ${opening[0]?.folded}`);
-  const hint = deadline ? "it sets a deadline" : trouble && "something may have gone wrong";
+  const { action, titled, excuses, routine, english, ...notice } = noticeOf(subject, message.text);
+  const grave = /failed|signature|enquiry/.test(action ?? "");
+  if (!grave && !visitor && excuses) return undefined;
+  const few = siblings.length <= FEW_MESSAGES;
+  const oneOff = few || !isRoutine(siblings.filter((each) => patternOf(subjectOf(each)) === patternOf(subject)));
+  // One hint is enough from a program that writes only when something has happened.
+  const enough = 1 + (routine ? 1 : 0) + (kind === "newsletter" ? 1 : 0);
+  const hints = addressed && oneOff && notice.hints.length >= enough ? notice.hints : [];
+  // A newsletter's text may tell of anything.
+  if (kind === "newsletter" && !titled && !/failed|signature/.test(action ?? "") && hints.length === 0)
+    return undefined;
   const form =
     visitor &&
     kind === "notice" &&
@@ -60,28 +53,27 @@ function noticeEntry(mail: Mail, siblings: Mail[], own: Mail[], { history }: Set
     (!action || /enquiry/.test(action));
   const answersMe = history.sent.has(message.inReplyTo ?? "") && mail.gist().asks;
   const unread = !hasFlag(mail.flags, SEEN);
-  const foreign = opening.length > 0 && !opening.some(({ folded }) => hasEnglish(`${subject} ${folded}`));
-  const unjudged = rare && unread && foreign && !mail.gist().covered;
-  if (!action && !form && !answersMe && !hint && !unjudged) return undefined;
+  const unjudged = addressed && few && !message.bulk && !routine && unread && !english && message.text.trim() !== "";
+  if (!action && !form && !answersMe && hints.length === 0 && !unjudged) return undefined;
 
   const settled =
     !form && siblings.some((later) => after(later) && isSettled(subjectOf(later)) && !/code/.test(subjectOf(later)));
   // Advertisements borrow the words of urgent notices.
-  const advertises = kind === "newsletter" && !grave && siblings.length > FEW_MESSAGES;
+  const advertises = kind === "newsletter" && !grave && !few && hints.length === 0;
   let tier: Tier = "sure";
   if (advertises || (!addressed && !grave && !form && !answersMe)) tier = "faint";
-  else if (settled || !addressed || !(action || form || answersMe)) tier = "unsure";
+  else if (settled || !addressed || !(action || form || answersMe || hints.length > 1)) tier = "unsure";
   const words =
     (form && `an enquiry passed on from ${clip(visitor, 80)}`) ||
     action ||
     (answersMe && "replies to your message") ||
-    hint ||
+    hints.slice(0, 2).join(", ") ||
     "a rare notice whose words could not be judged";
-  const asks = (form || answersMe ? mail.gist().asks : request && shortened(request.text)) ?? null;
+  const asks = form || answersMe ? mail.gist().asks : notice.asks;
   return entryOf(
     mail,
     [
-      [true, form || grave ? 9 : action || answersMe ? 6 : hint ? 4 : 0, words],
+      [true, form || grave ? 9 : action || answersMe ? 6 : Math.min(2 * hints.length, 6), words],
       [kind === "newsletter", -4, "sent in bulk"],
       [settled, -6, "a later notice may have settled it"],
       [mail.cautions.length > 0, 0, "see its cautions"],

@@ -3,6 +3,7 @@ import { clip } from "../../characters.ts";
 import { filesOf } from "../../message.ts";
 import { fold } from "../../query/fold.ts";
 import { isMachine } from "../kind.ts";
+import { isQuestion } from "../wording/gist.ts";
 import { isPutOff } from "../wording/promises.ts";
 import { ownSentences, shortened } from "../wording/sentences.ts";
 import {
@@ -57,14 +58,15 @@ export function awaitingIn(
     (address) =>
       !history.own.has(address) && !failed.includes(address) && !isMachine(address) && !/unsubscribe/.test(address),
   );
-  const { closes, covered, length } = last.gist();
+  const { closes, covered, length, wants, remarks } = last.gist();
   const promise = unanswered.some((mail) => mail.gist().promise);
   const asks = unanswered.findLast((mail) => mail.gist().asks)?.gist().asks ?? null;
   const started = unanswered[0]?.message.inReplyTo === null && thread[0] === unanswered[0] && !isForward(last);
-  if (others.length === 0 || closes || (!asks && (promise || (covered && !started)))) return [];
+  if (others.length === 0 || closes || (!asks && (promise || (covered && !started && !wants)))) return [];
 
   // A letter to an outsider usually expects something, in whatever words.
-  const expects = started && (!covered || (length > REMARK && !others.every((each) => isInHouse(each, history))));
+  const outside = !others.every((each) => isInHouse(each, history));
+  const expects = wants || (started && !remarks && length > REMARK && (outside || !covered));
   const after = (mail: Mail) => writtenAt(mail) >= writtenAt(unanswered[0] ?? last);
   const away = all.findLast(
     (mail) => mail.kind === "auto-reply" && after(mail) && (thread.includes(mail) || others.includes(senderKey(mail))),
@@ -84,7 +86,8 @@ export function awaitingIn(
       last,
       [
         [true, 0, `no answer for ${daysSince(last, now)} days`],
-        [asks, 4, /[?？؟]/.test(asks ?? "") ? "you asked a question" : "you made a request"],
+        [asks, 4, isQuestion(asks) ? "you asked a question" : "you made a request"],
+        [wants, 2],
         [!asks && !covered, 1],
         [started, 1, "you started the conversation"],
         [failed.length > 0, 0, `it bounced for ${clip(failed.join(", "), 100)}`],

@@ -7,8 +7,9 @@ import { needsReplyIn } from "./needs-reply.ts";
 import { noticesIn } from "./notices.ts";
 import { otherIn } from "./other.ts";
 import { awaitingIn, promisedIn } from "./own-mail.ts";
+import { isSuspect, suspectsIn } from "./suspects.ts";
 
-export const LISTS = ["needs_reply", "attention", "invitations", "promised", "awaiting_reply"] as const;
+export const LISTS = ["needs_reply", "attention", "invitations", "promised", "awaiting_reply", "suspect"] as const;
 export type Lists = Record<(typeof LISTS)[number], Entry[]>;
 
 /** What in this mail needs the user. A received message stands in one list at most. */
@@ -31,17 +32,19 @@ export function triage(mails: Mail[], setting: Setting): Lists & { other: Entry[
     .flatMap((thread) => needsReplyIn(thread, setting, started))
     .filter(({ mail }) => !listed.has(mail));
   const replying = new Set(open.map(({ mail }) => mail));
-  // A forgery needs a warning, and no reply.
-  const forgeries = open.flatMap((entry) =>
-    entry.mail.forged ? { ...entry, reason: "It may be forged: see its cautions." } : [],
-  );
+  const isSound = ({ mail }: Entry) => !isSuspect(mail);
+  const notices = attention.filter(({ mail }) => !replying.has(mail));
   const lists = {
-    needs_reply: open.filter(({ mail }) => !mail.forged),
-    attention: [...attention.filter(({ mail }) => !replying.has(mail)), ...forgeries],
-    invitations,
+    needs_reply: open.filter(isSound),
+    attention: notices.filter(isSound),
+    invitations: invitations.filter(isSound),
     promised: threads.flatMap((thread) => promisedIn(thread, all, setting)),
     awaiting_reply: threads.flatMap((thread) => awaitingIn(thread, all, bounced, setting)),
+    suspect: suspectsIn(all, [...open, ...notices, ...invitations], setting),
   };
   const placed = Object.values(lists).flatMap((entries) => entries.filter(({ tier }) => tier !== "faint"));
-  return { ...lists, other: otherIn(threads, new Set(placed.map(({ mail }) => mail)), setting) };
+  return {
+    ...lists,
+    other: otherIn(threads, new Set(placed.flatMap(({ mail, bounce }) => [mail, bounce?.sent ?? mail])), setting),
+  };
 }

@@ -18,19 +18,13 @@ const ending = phrases(
   "(will be|has been|to be|is|was|being) (suspended|deactivated|disabled|locked|terminated)|(domain|certificate|licen[cs]e|passport|insurance|policy|registration|membership|permit|card|token|visa).{0,50}(expir(es|ing|ed|e|y)|lapses?)|(will|to) expire|(storage|mailbox|disk|quota).{0,30}(full|exceeded)|läuft .{0,30}ab|gesperrt|suspendue?|expire (le|dans|bientôt)|caduca|suspendid[ao]|有効期限|即将(到期|过期)",
 );
 const action = phrases(
-  "(action|response|approval|attention|information|verification) (is )?(required|needed|requested)|(requires|needs|awaiting|waiting for|pending) your|requested your (review|approval)|review requested|assigned (\\w+ )?(to )?you|mentioned you|(flight|train|booking|appointment).{0,30}(cancell?ed|rescheduled)|(missed|failed) delivery|(could not|couldn't) deliver|customs (fee|charge|duty)",
+  "(action|response|approval|attention|information|verification) (is )?(required|needed|requested)|awaits (you|your)|(task|approval|request)s? (is |are )?(waiting|pending)|(was|been) (sent back|returned to you)|changes requested|(requires|needs|awaiting|waiting for|pending) your|requested your (review|approval)|review requested|assigned (\\w+ )?(to )?you|mentioned you|(flight|train|booking|appointment).{0,30}(cancell?ed|rescheduled)|(missed|failed) delivery|(could not|couldn't) deliver|customs (fee|charge|duty)",
   "handlungsbedarf|(aktion|handlung|freigabe) erforderlich|action (requise|nécessaire)|(en attente de|attend) votre|wartet auf ihre|(pendiente de|requiere) (su|tu)|acción (requerida|necesaria)|azione richiesta|ação necessária|actie vereist|требуется|要対応|需要您",
-);
-
-/** Too common to go by, except from a sender who seldom writes. */
-export const isTrouble = phrases(
-  "reject(ed)?|refused|denied|declined|fail(ed|ure)|unsuccessful|unable|(could not|couldn't|cannot|can't) be|on hold|paused|cancell?ed|missing|incomplete|outstanding|(problem|issue) with|expir(es|ed|ing)|deadline|urgent|last chance to|required|(waiting|ready) for (you|collection)",
-  "abgelehnt|fehlgeschlagen|storniert|fehlen|frist|erforderlich|refusée?|rejetée?|annulée?|manquante?|rechazad[oa]|denegad[oa]|cancelad[oa]|plazo",
 );
 
 /** Says that all is well, or sells something, perhaps in words that would otherwise call for an action. */
 export const isSettled = phrases(
-  "no (further )?action|coupon|voucher|(offer|sale|points|link) (will |is about to )?(expires?|ends)|aucune action|nichts (weiter )?(zu )?tun|\\d ?% (off|rabatt|de)|(payment|charge) (was |has been )?(received|successful|succeeded|confirmed)|receipt|thank you for your payment|^completed|(has been|was) (signed|completed|renewed|paid)|signed by all|(will|to) be (automatically )?(charged|collected|debited|paid) automatically|(verification|security|login|sign-in|one-time) code|zahlung (erhalten|eingegangen|erfolgreich)|paiement (reçu|accepté)|pago (recibido|realizado)",
+  "no (further )?action|coupon|voucher|(offer|sale|points|link) (will |is about to )?(expires?|ends)|aucune action|nichts (weiter )?(zu )?tun|\\d ?% (off|rabatt|de)|(payment|charge) (was |has been )?(received|successful|succeeded|confirmed)|receipt|thank you for your payment|^completed|(has been|was) (signed|completed|renewed|paid)|signed by all|(will|to) be (automatically )?(charged|collected|debited|paid) automatically|(verification|security|login|sign-in|one-time) code|(code|código|codice) d[ei] (connexion|vérification|sécurité|verificación|verificação|acceso|acesso|verifica)|(bestätigungs|sicherheits|anmelde|verificatie)code|認証コード|验证码|인증번호|zahlung (erhalten|eingegangen|erfolgreich)|paiement (reçu|accepté)|pago (recibido|realizado)",
 );
 
 const ACTIONS: [(folded: string) => boolean, string][] = [

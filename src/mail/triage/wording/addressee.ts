@@ -1,4 +1,5 @@
 import { fold } from "../../query/fold.ts";
+import { phrases } from "./phrases.ts";
 
 /** Finds any of these names as a word of folded text. */
 export function namePattern(names: string[]): RegExp {
@@ -18,6 +19,12 @@ function calledIn(folded: string): string[] {
   const people = OPENING.exec(folded)?.[1]?.trim().split(JOINED) ?? [];
   return people.map((each) => each.split(" ")).flatMap((words) => (words.length > 4 ? [] : words.slice(-1)));
 }
+
+/** A greeting of many at once. */
+export const greetsMany = phrases(
+  "^((hi|hello|hey|dear|morning|good morning) )?(all|everyone|everybody|team|folks|colleagues|friends|parents|families|residents|tenants|members|customers|clients|staff|neighbou?rs)(?= ?[,!:]|$)",
+  "^((hallo|liebe) (zusammen|alle|kolleg\\w+|eltern|kund\\w+|mitglieder|mieter\\w*|team)|bonjour à tou(te)?s|ch[eè]re?s \\w+|hola a tod[oa]s|(estimad|querid|prezad|car)[oa]s \\w+|(ciao|buongiorno) a tutti|(gentili|cari) \\w+|olá a todos|pessoal|(beste|hoi|hallo) (allemaal|allen|ouders|leden)|hej (alla|alle|allihop)|hei (alle|kaikki)|коллеги|各位|皆様|大家好|여러분)",
+);
 
 /** `named` is the user, called or asked for by name. `others` is another recipient. Null is whoever reads it. */
 export type Addressee = "named" | "others" | null;

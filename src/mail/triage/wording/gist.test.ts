@@ -26,6 +26,7 @@ test.each([
   "Done.\n\n-- \nHave you seen our new shop?",
   "Done.\n\nIf you are not the intended recipient, stop. Please delete it.",
   "Please find attached the plans. Let me know if you need anything.",
+  "Please pass on our thanks to the team. How do you do it?!",
   "It is at https://example.com/plans?",
   "All went well.\n\nAda Lang | Director\nLang Ltd | Need a quote? Call 01632 960001",
   "It is done.\n\nKind regards\nAda\n\nWe never change our bank details. Please call us before you pay.",
@@ -65,4 +66,12 @@ test.each([
   ["Shall I say I'll send it?", false],
 ])("whether the user promises something in %j: %s", async (text, promises) => {
   expect(gistOf(await parseMessage(message({ text }))).promise).toBe(promises ? text : null);
+});
+
+test.each([
+  ["Oui, je te la prépare demain.", true],
+  ["Ik zoek het morgen voor je uit.", true],
+  ["Ich bin morgen im Büro.", false],
+])("whether the answer %j promises something in the present tense: %s", async (text, promises) => {
+  expect(gistOf(await parseMessage(message({ text, parents: ["<q@x>"] }))).promise).toBe(promises ? text : null);
 });

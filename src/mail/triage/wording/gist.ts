@@ -1,11 +1,17 @@
 import type { MessageContent } from "../../message.ts";
 import { fold } from "../../query/fold.ts";
-import { addresseesOf } from "./addressee.ts";
+import { addresseesOf, greetsMany } from "./addressee.ts";
+import { isBait, showsNeed } from "./needs.ts";
 import { isCourtesy, isCovered, isRequest, isThanks, isWithdrawal, needsNoAnswer } from "./phrases.ts";
+import { pitchPartsIn } from "./pitch.ts";
 import { isPromise } from "./promises.ts";
+import { isPleasantry, isReport } from "./remarks.ts";
 import { ownSentences, type Sentence, shortened } from "./sentences.ts";
+import { setsDeadline } from "./times.ts";
 
 const QUESTION = /[?？؟՞፧](["'”»)!\s\p{Extended_Pictographic}:;-]|\ufe0f){0,20}$|[\u0370-\u03ff];$/u;
+
+export const isQuestion = (asks: string | null): boolean => /[?？؟]/.test(asks ?? "");
 
 /** What a message's own words want. */
 export interface Gist {
@@ -17,8 +23,20 @@ export interface Gist {
   callsUser: boolean;
   /** It speaks to other recipients by name, and wants nothing of the user. */
   forOthers: boolean;
+  /** It greets many at once. */
+  toMany: boolean;
+  /** It sets a deadline. */
+  presses: boolean;
   /** It names alternatives, which usually wait for a pick. */
   offersChoice: boolean;
+  /** It asks nothing, but its author lacks, wants or waits for something, or names a deadline. */
+  wants: boolean;
+  /** It neither asks nor wants, and thanks, praises, hands something over or tells how things stand. */
+  remarks: boolean;
+  /** How many parts of a sales pitch it has. */
+  pitchParts: number;
+  /** It speaks of money, passwords or secrecy. */
+  baits: boolean;
   promise: string | null;
   /** It only thanks, agrees or says that no answer is needed. */
   closes: boolean;
@@ -58,7 +76,9 @@ export function gistOf(message: MessageContent, name?: RegExp): Gist {
   const asks = best?.text ?? (isTitle ? ownSentences(subject) : []).find((each) => strengthOf(each) > 0)?.text;
   const all = folded.join(" ");
   const covered = isCovered(all);
-  const promise = name ? undefined : sentences.find((each) => !QUESTION.test(each.text) && isPromise(each.folded));
+  const promise = name
+    ? undefined
+    : sentences.find((each) => !QUESTION.test(each.text) && isPromise(each.folded, inReplyTo !== null));
   // Short lines after the first are a sign-off and a signature.
   const said = sentences
     .filter((each, i) => i === 0 || /[.!。]$/.test(each.text) || each.text.length > 45)
@@ -72,14 +92,26 @@ export function gistOf(message: MessageContent, name?: RegExp): Gist {
     isThanks(said) &&
     !/\b(but|however|aber|mais|pero)\b/.test(said);
   const withdraws = !asks && isWithdrawal(all);
+  const title = isTitle ? fold(subject) : "";
+  const toUser = folded.filter((each, i) => addressees[i] !== "others" && !isCourtesy(each) && !needsNoAnswer(each));
+  const wants = !asks && [title, ...toUser].some(showsNeed);
+  // Thanks open and close letters of every kind, so only those that are most of a letter count.
+  const pleasant = folded.filter(isPleasantry).join(" ").length * 3 >= all.length || isPleasantry(title);
+  const whole = `${fold(subject ?? "")} ${all}`;
   return {
     asks: asks ? shortened(asks) : null,
     byName: best?.byName ?? false,
     callsUser,
     forOthers,
+    toMany: greetsMany(folded[0] ?? ""),
+    presses: toUser.some((each) => setsDeadline(each) && strengthOf({ text: each, folded: each }) > 0),
     offersChoice: / (or|oder|ou|oppure) /.test(said),
+    wants,
+    remarks: !asks && !wants && all !== "" && (pleasant || isReport(`${title} ${all}`) || needsNoAnswer(title)),
+    pitchParts: pitchPartsIn(whole),
+    baits: isBait(whole),
     promise: promise ? shortened(promise.text) : null,
-    closes: !asks && (thanks || withdraws || needsNoAnswer(all)),
+    closes: !asks && ((thanks && !wants) || withdraws || needsNoAnswer(all)),
     withdraws,
     covered,
     length: said.length,

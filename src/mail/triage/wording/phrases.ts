@@ -11,6 +11,9 @@ export function phrases(...patterns: string[]): (folded: string) => boolean {
   };
 }
 
+/** The same for the beginnings of words, whatever their endings. */
+export const stems = (...patterns: string[]) => phrases(`(?:${patterns.join("|")})[a-z]*`);
+
 /** The commonest words of each language that the phrases cover well. */
 const COMMON = new Set(
   [
@@ -29,7 +32,7 @@ export function isCovered(folded: string): boolean {
 }
 
 /** For a text that is too short for `isCovered`. */
-export const hasEnglish = phrases("the|your?|please|has|from|this|with|and");
+export const hasEnglish = phrases("the|your?|please|has|from|this|with|and|our|were|been|we will");
 
 export const isRequest = phrases(
   "please(?! (find|see|note|be (advised|aware)|ignore|disregard|do not|don't(?! forget)|accept (my|our)))|pls|kindly|(can|could|would|will) (you|someone|one of you)|let (me|us) know|get back to (me|us)",
@@ -38,17 +41,17 @@ export const isRequest = phrases(
   "(?<!thank.{0,20})your (ok|okay|go-ahead|approval|sign-?off|signature|decision|views?|thoughts|input|review|say-so)|(?<!(hear|thank).{0,20})from you|requires? your|would like (a|an|to (know|book|order|arrange|discuss))|i'd like to (take|discuss|change|move|cancel)|checking (in on|where|whether|if)|(following up|chasing) (on|about|the|my|our)|whichever|your (availability|earliest convenience)",
   "(^|, |: |so |just |and )(send|sign|confirm|review|approve|check|reply|pick|choose|bring|fill|remember to|don't forget|make sure|have a look|take a look)(?= (the|it|this|that|them|a|an|your|by|and|one|to|at|you|if|whether|which|what|when) )",
   "bitte(?! beachten)|bitten (sie|dich|um)|(kannst|könntest|würdest|magst) du|(können|könnten|würden) sie|(gib|sag|geben sie|sagen sie) .{0,25}bescheid|(brauchen?|benötigen?|bräuchten?) .{0,40}(deine?n?|ihre?n?|von dir|von ihnen)|melde dich",
-  "merci de(?! (votre|ton|ta|vos|m'avoir|nous avoir))|veuillez(?! (trouver|agréer|recevoir|noter))|(peux|pourrais|pouvez|pourriez)[- ](tu|vous)|s'il (te|vous) plaît|svp|(dis|dites|tiens|tenez|envoie|envoyez|confirme|confirmez)-(moi|nous)|(ai|avons|aurais|aurions) besoin|il (me|nous) (faut|faudrait|manque)|prière de",
+  "merci de(?! (votre|ton|ta|vos|m'avoir|nous avoir))|merci d'(?!avoir|avance|être)\\w+|veuillez(?! (trouver|agréer|recevoir|noter))|(peux|pourrais|pouvez|pourriez)[- ](tu|vous)|s'il (te|vous) plaît|svp|(dis|dites|tiens|tenez|envoie|envoyez|confirme|confirmez)-(moi|nous)|(ai|avons|aurais|aurions) besoin|il (me|nous) (faut|faudrait|manque)|prière de",
   "por favor|podrías?|(me|nos) (puedes?|confirmas?|envías?|mandas?|dices)|necesit(o|amos)|avísa(me|nos)|confírma(me|nos)|envía(me|nos)|mánda(me|nos)|dime|agradecería(mos)?|(le|te) (ruego|pido)|rogamos|qued(o|amos) a la espera",
   "per favore|per cortesia|(ti|la|vi) (prego|chiedo)|potresti|potrebbe|fammi sapere|mi faccia sapere|mi serv(e|ono)|ho bisogno|mandami|inviami|confermami|poderia|precis(o|amos) (de|que|d[ao]s?)|me (avis[ae]|envi[ae]|confirm[ae])|aguardo",
-  "graag (ontvang|hoor)|wil je|kun je|kunt u|zou je|laat .{0,20}weten|alsjeblieft|a\\.u\\.b|kan du|vänligen|venligst|proszę|prosimy|daj znać|prosím|lütfen|rica ed\\w+",
+  "graag (ontvang|hoor)|wil je|kun je|kunt u|zou je|laat .{0,20}weten|alsjeblieft|a\\.u\\.b|kan du|vänligen|venligst|proszę|prosimy|daj znać|prosím|lütfen|rica ed\\w+|dimmi|gentilmente|me (manda|diz|fala)|laat (het )?(me|ons)|hör av dig|gi beskjed|voisit(ko|teko)|pyydän|ole hyvä|mohon|tolong|vui lòng|(vă|te) rog|kérem|kérlek|παρακαλώ",
   "пожалуйста|прошу|просим|пришли(те)? |подтверди|сообщи(те)? |будь ласка|ください|下さい|いただけ(ます|ません|れば)|(確認|返信|回答|対応|検討|連絡)を?.{0,8}お願い|[でま]すか|でしょうか|请(?!查收)|請|麻烦|能否|吗|부탁|주세요|주시겠|يرجى|الرجاء|من فضلك|בבקשה|कृपया",
 );
 
 /** Looks like a request or a question, and wants nothing. */
 export const isCourtesy = phrases(
   "^(hi|hello|hey)?[^?]{0,20}how (are (you|things)|have you been|is it going|'s it going|was your \\w+)[^,]{0,15}$|how's (it going|life|things)|wie geht('s| es)|(comment )?ça va|comment (vas-tu|allez-vous)|qué tal|cómo estás?|come stai|tudo bem|как дела",
-  "(if|should) (you|there) (have|need|are|is|require) any(thing)?|let (me|us) know if (you (need|have)|there|anything|i can|we can)|any (further |other )?(questions|queries)|(do not|don't) hesitate|feel free|^(yes|oui|ja|sí),? (please|bitte|por favor)|who (would have thought|knew)|^questions\\?|need help\\?",
+  "(if|should) (you|there) (have|need|are|is|require) any(thing)?|let (me|us) know if (you (need|have)|there|anything|i can|we can)|any (further |other )?(questions|queries)|(do not|don't) hesitate|feel free|^(yes|oui|ja|sí),? (please|bitte|por favor)|who (would have thought|knew)|^questions\\?|how did we do|(please|do) (pass (on )?(my|our)|(give|send) (my|our) (love|best|regards)|thank|say (hi|hello|thank)|join me in|enjoy|keep (it )?up|keep in touch)|(can|would) you believe|(isn't|wasn't|aren't) (it|he|she|that|they) (just )?\\w+\\?|guess what|^how .{0,25}(\\?!|!\\?)|how (good|cool|great|cute|lovely) (is|was)|need help\\?",
   "(bei|für) (weiteren? )?(rück)?fragen|n'hésite[sz]? pas|pour toute question|no dudes? en|cualquier (duda|consulta)|non esit\\w+|qualquer dúvida|不明な?点|如有(任何)?(疑问|问题)",
 );
 
@@ -68,7 +71,7 @@ export const isMassMailed = phrases(
 
 export const needsNoAnswer = phrases(
   "no (need to (reply|respond|answer|do anything)|(action|reply|response) (is )?(needed|required|necessary))|nothing (for you )?to do|nothing (is )?needed|(don't|do not) (need|have) to do anything|(just |purely )?fyi|for (your )?(information|records|reference|visibility|awareness)|you in the loop|heads[- ]up",
-  "(nur )?zur (info|information|kenntnis)|keine antwort nötig|pour (ton |votre )?info(rmation)?|para (tu|su) información|no hace falta|per (tua )?informazione|ご参考まで|返信は?不要|无需回复",
+  "(nur )?zur (info|information|kenntnis)|keine antwort nötig|nichts (weiter )?(zu )?tun|rien à faire|no (tienes?|es necesario) (que )?hacer nada|non (devi|deve|è necessario) fare nulla|não precisa fazer nada|niets te doen|ter (info|kennisgeving)|pour (ton |votre )?info(rmation)?|para (tu|su) información|no hace falta|per (tua )?informazione|ご参考まで|返信は?不要|无需回复",
 );
 
 export const isWithdrawal = phrases(
@@ -78,12 +81,4 @@ export const isWithdrawal = phrases(
 export const isThanks = phrases(
   "thanks|thank you|thx|cheers|ok(ay)?|got it|sounds (good|great)|will do|see you|perfect|noted|brilliant|received|works for me|all good",
   "danke|vielen dank|alles klar|passt|merci|parfait|gracias|perfecto|grazie|obrigad[oa]|bedankt|dank je|tack|takk|kiitos|dzięk\\w+|teşekkür\\w*|спасибо|дякую|ありがとう|承知|了解|谢谢|收到|감사|شكرا|תודה",
-);
-
-export const setsLimit = phrases("by|before|until|within|no later|bis|avant|d'ici|antes|entro|até");
-
-/** A day or a deadline. */
-export const namesTime = phrases(
-  "(mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|(later )?today|(this|next) (week|weekend|afternoon|evening|month)|end of (the )?(day|week|month)|eo[dw]|shortly|(by|before|until|within) (the )?(\\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\w*",
-  "morgen|(mon|diens|donners|frei)tag|mittwoch|woche|bis (zum|spätestens)|demain|d'ici|avant le|ce soir|(lun|mar|mercre|jeu|vendre)di|semaine|mañana|antes del?|esta tarde|lunes|martes|miércoles|jueves|viernes|semana|domani|entro|amanhã|i ?morgon|huomenna",
 );
