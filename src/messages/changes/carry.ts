@@ -2,6 +2,7 @@
 import { unwrap } from "../../backends/outcome.ts";
 import { Failure, toFailure } from "../../failure.ts";
 import { assertReadableSize } from "../../limits.ts";
+import { sameAddress } from "../../mail/address.ts";
 import { type IdentifiedMessage, isTag, type Placement, sameRef } from "../../mail/email.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
 import type { WholeMessage } from "../../mail/message.ts";
@@ -28,7 +29,7 @@ export interface TransferStep extends MoveStep {
   resumes?: boolean;
 }
 
-export interface Route {
+interface Route {
   source: Account;
   destination: Account;
   warnings: Set<string>;
@@ -47,12 +48,16 @@ function halfDone(why: string, error: unknown): Failure {
   return new Failure("connection_failed", reason, "Move it again");
 }
 
+/** Line ends as servers keep them, unless a part in binary encoding would be damaged by that. */
+const normalised = (raw: Buffer) =>
+  /^content-transfer-encoding:\s*binary/im.test(raw.toString("latin1")) ? raw : withCrlf(raw);
+
 const contentOf = ({ messageId, subject, from, text, attachments }: WholeMessage) =>
   JSON.stringify([messageId, subject, from, text.replace(/\s/g, ""), attachments.length]);
 
 /** Exchange writes each message anew, so a copy that says and carries the same counts too. */
 async function compare(account: Account, email: IdentifiedMessage, raw: Buffer): Promise<"exact" | "alike" | null> {
-  const stored = withCrlf(await account.reader.raw(email.ref));
+  const stored = normalised(await account.reader.raw(email.ref));
   if (stored.equals(raw)) return "exact";
   const [ours, theirs] = [await parseMessage(raw), await parseMessage(stored)];
   const hasFiles = ours.attachments.every(({ content }, i) => theirs.attachments[i]?.content.equals(content));
@@ -84,13 +89,27 @@ async function outOfTrash(account: Account, mailbox: Mailbox, original: Identifi
   throw new Failure("not_allowed", `Its original was not found in ${trash.name} of ${account.name}`, "It was left");
 }
 
-async function store(account: Account, step: TransferStep, original: IdentifiedMessage, raw: Buffer): Promise<Copy> {
+/** If both accounts are one Gmail mailbox, the copy would be the original, and go to Trash with it. */
+async function assertAnotherMailbox({ source, destination }: Route, original: IdentifiedMessage): Promise<void> {
+  if (!sameAddress(source.address, destination.address)) return;
+  const mailboxes = await mailboxesOf(destination);
+  const label = mailboxes.find(({ kind }) => kind === "label");
+  const trash = mailboxes.find(({ role }) => role === "trash");
+  const twins = label ? await twinsIn(destination, label, original) : [];
+  if (twins.every(({ ref }) => ref.mailbox === trash?.name)) return;
+  const reason = `Account ${destination.name} has it already under the same address, so the two may be the same mailbox`;
+  throw new Failure("invalid_argument", reason, "Move it within one account");
+}
+
+async function store(route: Route, step: TransferStep, original: IdentifiedMessage, raw: Buffer): Promise<Copy> {
+  const account = route.destination;
   const [writer, mailbox] = [new Writer(account), await mailboxNamed(account, step.to)];
   const before = await twinsIn(account, mailbox, original);
   const inPlace = before.filter(({ mailboxes }) => mailboxes.includes(mailbox.name));
   const left = step.resumes && (await firstEqual(account, inPlace, raw));
   if (left) return { email: left, fresh: false, exact: false };
   if (!canImport(account)) return outOfTrash(account, mailbox, original, raw);
+  await assertAnotherMailbox(route, original);
 
   const { flags, received, message } = original;
   const imported = { raw, messageId: message.messageId, flags: flags.filter((flag) => !isTag(flag)), received };
@@ -141,7 +160,7 @@ export async function carry(route: Route, { emailId, placement, step }: Item<Tra
     throw new Failure("not_found", `It has just left ${step.from}`, "Look for it again");
   assertReadableSize(original.size);
   const copy = await wholeMail.during(2 * original.size, async () =>
-    store(destination, step, original, withCrlf(await source.reader.raw(original.ref))),
+    store(route, step, original, normalised(await source.reader.raw(original.ref))),
   );
   await restoreMarks(route, copy.email, step);
   recordHandOver(source, destination, emailId, copy.email);

@@ -4,6 +4,7 @@ import { message } from "../../../test/support/messages.ts";
 import { createSandbox } from "../../../test/support/session.ts";
 import { dovecotWorld } from "../../../test/worlds/dovecot.ts";
 import { gmailWorld } from "../../../test/worlds/gmail.ts";
+import { maildirWorld } from "../../../test/worlds/maildir.ts";
 import { runAction } from "../../actions/action.ts";
 import { ACTIONS } from "../../actions/all.ts";
 import { parseConfig } from "../../config/load.ts";
@@ -17,7 +18,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([work.stop(), home.stop()]));
 
 /** Two accounts, and a tagged message in the inbox of `work`. */
-async function accounts(ofWork = {}, ofHome = {}) {
+async function accounts(ofWork = {}, ofHome = {}, source = work) {
   const sandbox = createSandbox({
     work: { ...work.account, index: "off", ...ofWork },
     home: { ...home.account, index: "off", address: "me@home.example", ...ofHome },
@@ -36,7 +37,7 @@ async function accounts(ofWork = {}, ofHome = {}) {
       )
     ).data;
   const id = `<${++serial}@example.com>`;
-  await work.deliver("INBOX", message({ id }), { flags: ["todo"] });
+  await source.deliver("INBOX", message({ id }), { flags: ["todo"] });
   const [{ email_id }] = (await call("get_emails_content", { email_ids: id, account: "work" })).emails;
   const copies = async (world, mailbox) => (await world.contents(mailbox)).filter(({ messageId }) => messageId === id);
   return {
@@ -133,4 +134,44 @@ test("a message that Gmail already has under another label is never taken for a 
   await gmail.deliver("Kept", (await copies(work, "INBOX"))[0].raw);
   onTestFinished(work.relay.intercept(({ verb }) => (/STORE|MOVE/.test(verb) ? { refuse: "NO Not now" } : undefined)));
   expect([(await move()).changed, (await copies(gmail, "Kept")).length]).toEqual([0, 1]);
+});
+
+test("one Gmail mailbox under two logins does not have its message put in Trash", async () => {
+  const gmail = await gmailWorld();
+  onTestFinished(() => gmail.stop());
+  const { imap } = gmail.account;
+  const { call, copies, id } = await accounts(
+    { imap },
+    { imap: { ...imap, host: "localhost" }, address: "me@example.org" },
+    gmail,
+  );
+  await gmail.createMailbox("Kept");
+  const { failed } = await call("move_emails", {
+    email_ids: id,
+    account: "work",
+    destination_account: "home",
+    destination_mailbox: "Kept",
+  });
+  expect([(await copies(gmail, gmail.mailboxes.trash)).length, (await copies(gmail, "INBOX")).length]).toEqual([0, 1]);
+  expect(failed[0].reason).toMatch(/same mailbox/);
+});
+
+test("a file in binary encoding keeps its line feeds", async () => {
+  const [from, to] = [await maildirWorld(), await maildirWorld()];
+  onTestFinished(() => Promise.all([from.stop(), to.stop()]));
+  const { call } = await accounts(
+    { ...from.account, imap: undefined, smtp: undefined },
+    { ...to.account, imap: undefined, smtp: undefined },
+    from,
+  );
+  const raw =
+    "Message-ID: <b@x.test>\r\nContent-Type: image/png\r\nContent-Transfer-Encoding: binary\r\n\r\nPNG\r\n\x1a\n.";
+  await from.deliver("Archive", raw);
+  await call("move_emails", {
+    email_ids: "<b@x.test>",
+    account: "work",
+    destination_account: "home",
+    destination_mailbox: "INBOX",
+  });
+  expect((await to.contents("INBOX")).map((each) => `${each.raw}`)).toEqual([raw]);
 });
