@@ -45,7 +45,7 @@ const ownWords = (body) => body.split(/\n+On .* wrote:/)[0];
 async function tour() {
   const today = await step("What needs me today?", "get_overview", {});
   const entry = (email, ...notes) => [row(email.sender, email), ...notes.map((note) => `    ${note}`)];
-  const suspect = today.needs_reply.find(({ cautions }) => cautions?.length > 0);
+  const [suspect] = today.suspect;
   say("To answer", ...today.needs_reply.slice(0, 3).map((email) => entry(email, `"${email.asks}"`)));
   say("", "To doubt", entry(suspect, ...suspect.cautions));
   say("", "To see to", ...[...today.attention, ...today.invitations].map((email) => entry(email, email.reason)));
