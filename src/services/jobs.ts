@@ -18,8 +18,13 @@ export function inTurn<T>({ config }: Profile, queue: Queue, work: () => Promise
 
 /** A sentence for every promise about later. */
 export function whoWillRun({ config }: Profile): string {
-  if (isPresent(config.dataDir, "service")) return "The background service does it, if this computer is awake then.";
-  const now = isPresent(config.dataDir, "scheduler")
+  const unserved = config.accounts.filter(({ key }) => !isPresent(config.dataDir, "service", key));
+  if (isPresent(config.dataDir, "service")) {
+    if (unserved.length === 0) return "The background service does it, if this computer is awake then.";
+    const names = unserved.map(({ name }) => name).join(", ");
+    return `The background service does not have account ${names}, for which it happens only while Postwright is open in a host with that account.`;
+  }
+  const now = unserved.some(({ key }) => isPresent(config.dataDir, "scheduler", key))
     ? "No background service is running, so it happens only while Postwright is open in a host"
     : "Nothing is running to do it: it waits until Postwright is next started";
   return isBundle() ? `${now}.` : `${now}; \`postwright service install\` keeps it running.`;

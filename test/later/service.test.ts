@@ -4,6 +4,9 @@ import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { serviceDefinition } from "../../src/cli/service/definitions.ts";
+import { whoWillRun } from "../../src/services/jobs.ts";
+import { isPresent } from "../../src/store/presence.ts";
+import { appFixture } from "../support/app-fixture.ts";
 import { PROGRAM, postwright } from "../support/cli.ts";
 import { settableClock } from "../support/clock.ts";
 import { emptyHome } from "../support/home.ts";
@@ -24,6 +27,26 @@ test("the service does what a host scheduled before it quit, and results say tha
   await expect.poll(delivered, soon).toMatchObject([{ subject: "Soon" }]);
   service.kill("SIGTERM");
   expect(await once(service, "close")).toEqual([0, null]);
+});
+
+test("a process without the account is not promised, not relied on, and does not put its work off", async () => {
+  const { app, call, world, sandbox, another, after, delivered } = await appFixture({
+    account: { undo_send_seconds: 60 },
+  });
+  sandbox.configure({ home: world.account });
+  const service = spawn(process.execPath, [PROGRAM, "service", "run"], { env: sandbox.env, stdio: "ignore" });
+  onTestFinished(() => void service.kill("SIGKILL"));
+  await expect.poll(() => isPresent(sandbox.data, "service"), soon).toBe(true);
+  expect(whoWillRun(app)).toMatch(/does not have account work/);
+
+  await call("send_email", NOTE);
+  expect(another().scheduler.leave()).toEqual([]);
+  app.scheduler.start();
+  await after(60_000, another());
+  expect(app.state.jobs.failing()).toEqual([]);
+  await expect.poll(delivered, soon).toHaveLength(1);
+  await call("send_email", { ...NOTE, subject: "Last" });
+  expect(app.scheduler.leave()).toMatchObject([{ summary: { subject: "Last" } }]);
 });
 
 test("a server that its host kills for lingering leaves a process to send what waits", async () => {

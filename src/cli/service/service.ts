@@ -10,7 +10,7 @@ import { timeWithZone } from "../../mail/time/future.ts";
 import { countOf } from "../../messages/changes/gate.ts";
 import { listLater } from "../../services/later/later.ts";
 import { startServing } from "../../services/serving.ts";
-import { announce, isPresent } from "../../store/presence.ts";
+import { isPresent, Presence } from "../../store/presence.ts";
 import { printableLine } from "../../text/printable.ts";
 import { currentConfig, withApp } from "../config.ts";
 import { EXIT } from "../exit.ts";
@@ -26,6 +26,7 @@ export interface ServiceFlags {
 }
 
 const STARTS_WITHIN_MS = 10_000;
+const FOLLOWS_CONFIG_MS = 5_000;
 
 function definitionFor({ dataDir }: Config, demo: boolean): ServiceDefinition {
   const { args, ...start } = launch([]);
@@ -66,6 +67,11 @@ async function install(config: Config, definition: ServiceDefinition): Promise<n
     running ? "It is running." : `It has not started. See ${logs}.`,
     ...(note ? [note] : []),
   );
+  const unknown = config.accounts.filter(({ key }) => running && !isPresent(config.dataDir, "service", key));
+  if (unknown.length > 0)
+    print(
+      `It does not have account ${unknown.map(({ name }) => name).join(", ")}, which comes from your shell's variables: add it with \`postwright setup\`.`,
+    );
   const variables = new Set(JSON.stringify(config.accounts).match(/(?<="variable":")[^"]+/g));
   if (variables.size > 0)
     print(
@@ -112,13 +118,18 @@ async function run({ demo }: ServiceFlags): Promise<void> {
     process.on("SIGTERM", resolve).on("SIGHUP", resolve).once("SIGINT", resolve),
   );
   const serving = startServing(() => currentConfig(demo));
-  const alive = setInterval(() => {}, 2 ** 30);
   try {
-    const withdraw = announce(serving.app().config.dataDir, "service");
-    await stopped.finally(withdraw);
+    const app = serving.app();
+    const presence = new Presence(app.config.dataDir, "service");
+    const announce = async () => presence.announce(app.config.accounts);
+    await announce();
+    // It also keeps the process alive. While the config cannot be read, the last accounts stand.
+    const timer = setInterval(() => announce().catch(() => {}), FOLLOWS_CONFIG_MS);
+    await stopped;
+    clearInterval(timer);
+    presence.withdraw();
   } finally {
     await serving.close();
-    clearInterval(alive);
   }
 }
 

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sameEntry } from "../../config/key.ts";
 import { Failure, toFailure } from "../../failure.ts";
 import { log } from "../../log.ts";
 import { type Account, accountWithKey, type Profile } from "../../messages/account.ts";
 import { tryLock } from "../../store/lock.ts";
-import { announce, isPresent } from "../../store/presence.ts";
+import { isPresent, Presence } from "../../store/presence.ts";
 import type { Job, JobKind } from "../../store/state/jobs.ts";
 import type { SendRecord } from "../../store/state/sends.ts";
 import { lockOf } from "../jobs.ts";
@@ -32,7 +33,9 @@ export class Scheduler {
   readonly #running = new Map<string, Promise<void>>();
   /** By account: when to look at its inbox next, and the time of the last look that worked. */
   readonly #looks = new Map<string, { next: number; last?: number }>();
-  #leave: (() => void) | undefined;
+  #presence: Presence | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #left = false;
   #closed = false;
   #lastProblem = "";
 
@@ -41,15 +44,16 @@ export class Scheduler {
     private readonly outbox: Pick<Outbox, "sendDue">,
   ) {}
 
-  /** For a process that keeps running. It begins with the next tick, so that the call at hand goes first. */
+  /**
+   * For a process that keeps running, at first and after each edit to the config. It begins with the next tick, so that
+   * the call at hand goes first.
+   */
   start(): void {
-    if (this.#leave || this.#closed) return;
-    const withdraw = announce(this.profile.config.dataDir, "scheduler");
-    const timer = setInterval(() => this.runDue(), TICK_MS).unref();
-    this.#leave = () => {
-      clearInterval(timer);
-      withdraw();
-    };
+    if (this.#left) return;
+    const { dataDir, accounts } = this.profile.config;
+    this.#presence ??= new Presence(dataDir, "scheduler");
+    this.#presence.announce(accounts);
+    this.#timer ??= setInterval(() => this.runDue(), TICK_MS).unref();
   }
 
   /** Never throws. One slow account or kind of work holds up no other. */
@@ -71,7 +75,7 @@ export class Scheduler {
 
   /** For a command that is about to end: what is due, unless a process that keeps running will see to it. */
   async catchUp(): Promise<void> {
-    if (isPresent(this.profile.config.dataDir, "scheduler")) return;
+    if (this.profile.config.accounts.every(({ key }) => this.#isServed(key))) return;
     const work = async () => {
       await this.runDue();
       // The look at the inbox has queued what is new.
@@ -82,10 +86,11 @@ export class Scheduler {
 
   /** Ends this process's part, and gives the mail that waits out `undo_send_seconds` and that no other process would send. */
   leave(): SendRecord[] {
-    this.#leave?.();
-    this.#leave = () => {};
-    const soon = this.profile.state.sends.imminent();
-    return soon.length > 0 && isPresent(this.profile.config.dataDir, "scheduler") ? [] : soon;
+    this.#stop();
+    return this.profile.state.sends.imminent().filter(({ account }) => {
+      const entry = this.profile.config.accounts.find(({ key }) => sameEntry(key, account));
+      return entry && !this.#isServed(entry.key);
+    });
   }
 
   /** Stays until each of these has been tried once, or cancelled. */
@@ -102,12 +107,21 @@ export class Scheduler {
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#leave?.();
-    this.#leave = undefined;
+    this.#stop();
     const grace = sleep(GRACE_MS, undefined, { ref: false });
     await Promise.all(
       [...this.#running].map(([name, work]) => (name.startsWith("jobs send") ? work : Promise.race([work, grace]))),
     );
+  }
+
+  #stop(): void {
+    this.#left = true;
+    clearInterval(this.#timer);
+    this.#presence?.withdraw();
+  }
+
+  #isServed(account: string): boolean {
+    return isPresent(this.profile.config.dataDir, "scheduler", account);
   }
 
   #alone(name: string, work: () => Promise<void>): Promise<void> {
@@ -130,6 +144,9 @@ export class Scheduler {
   }
 
   async #work(queue: Queue): Promise<void> {
+    const isOurs = this.profile.config.accounts.some(({ key }) => key === queue.account);
+    // A failed attempt would put the job off for the process that has the account, too.
+    if (!isOurs && this.#isServed(queue.account)) return;
     const release = tryLock(this.profile.config.dataDir, lockOf(queue));
     if (!release) return;
     try {
