@@ -24,7 +24,7 @@ const action = phrases(
 
 /** Says that all is well, or sells something, perhaps in words that would otherwise call for an action. */
 export const isSettled = phrases(
-  "no (further )?action|coupon|voucher|(offer|sale|points|link) (will |is about to )?(expires?|ends)|aucune action|nichts (weiter )?(zu )?tun|\\d ?% (off|rabatt|de)|(payment|charge) (was |has been )?(received|successful|succeeded|confirmed)|receipt|thank you for your payment|^completed|(has been|was) (signed|completed|renewed|paid)|signed by all|(will|to) be (automatically )?(charged|collected|debited|paid) automatically|(verification|security|login|sign-in|one-time) code|(code|código|codice) d[ei] (connexion|vérification|sécurité|verificación|verificação|acceso|acesso|verifica)|(bestätigungs|sicherheits|anmelde|verificatie)code|認証コード|验证码|인증번호|zahlung (erhalten|eingegangen|erfolgreich)|paiement (reçu|accepté)|pago (recibido|realizado)",
+  "no (further )?action|coupon|voucher|(offer|sale|points|link) (will |is about to )?(expires?|ends)|aucune action|nichts (weiter )?(zu )?tun|\\d ?% (off|rabatt|de)|(payment|charge) (was |has been )?(received|successful|succeeded|confirmed)|receipt|thank you for your payment|^completed|^(\\w+ )?renewed|(has been|was) (signed|completed|renewed|paid)|signed by all|(will|to) be (automatically )?(charged|collected|debited|paid) automatically|(verification|security|login|sign-in|one-time) code|(code|código|codice) d[ei] (connexion|vérification|sécurité|verificación|verificação|acceso|acesso|verifica)|(bestätigungs|sicherheits|anmelde|verificatie)code|認証コード|验证码|인증번호|zahlung (erhalten|eingegangen|erfolgreich)|paiement (reçu|accepté)|pago (recibido|realizado)",
 );
 
 const ACTIONS: [(folded: string) => boolean, string][] = [

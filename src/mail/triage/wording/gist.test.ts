@@ -69,6 +69,26 @@ test.each([
 });
 
 test.each([
+  ["The minutes are attached. Thanks for coming.", true],
+  ["Grazie mille per ieri sera. A presto!", true],
+  ["The order has arrived, but two boxes were crushed.", false],
+  ["The report is done. It goes out on your nod.", false],
+  ["Here is the second draft.", false],
+  ["Hei, kuva liitteenä. Palauta se minulle pian. Kiitos!", false],
+])("whether %j is only a remark: %s", async (text, remarks) => {
+  expect(await gist(text)).toMatchObject({ remarks });
+});
+
+test.each([
+  ["I came across your work and was impressed. Could we have a quick call?", false],
+  ["I came across your work. We help studios like yours. Could we have a quick call?", true],
+  ["Who is the best person to speak to about temps?", true],
+  ["We provide housing and need a portal. What are your rates?", false],
+])("whether %j has two parts of a sales pitch: %s", async (text, sells) => {
+  expect((await gist(text)).pitchParts >= 2).toBe(sells);
+});
+
+test.each([
   ["Oui, je te la prépare demain.", true],
   ["Ik zoek het morgen voor je uit.", true],
   ["Ich bin morgen im Büro.", false],

@@ -5,7 +5,7 @@ import { isBait, showsNeed } from "./needs.ts";
 import { isCourtesy, isCovered, isRequest, isThanks, isWithdrawal, needsNoAnswer } from "./phrases.ts";
 import { pitchPartsIn } from "./pitch.ts";
 import { isPromise } from "./promises.ts";
-import { isPleasantry, isReport } from "./remarks.ts";
+import { isRemark } from "./remarks.ts";
 import { ownSentences, type Sentence, shortened } from "./sentences.ts";
 import { setsDeadline } from "./times.ts";
 
@@ -95,8 +95,6 @@ export function gistOf(message: MessageContent, name?: RegExp): Gist {
   const title = isTitle ? fold(subject) : "";
   const toUser = folded.filter((each, i) => addressees[i] !== "others" && !isCourtesy(each) && !needsNoAnswer(each));
   const wants = !asks && [title, ...toUser].some(showsNeed);
-  // Thanks open and close letters of every kind, so only those that are most of a letter count.
-  const pleasant = folded.filter(isPleasantry).join(" ").length * 3 >= all.length || isPleasantry(title);
   const whole = `${fold(subject ?? "")} ${all}`;
   return {
     asks: asks ? shortened(asks) : null,
@@ -107,8 +105,8 @@ export function gistOf(message: MessageContent, name?: RegExp): Gist {
     presses: toUser.some((each) => setsDeadline(each) && strengthOf({ text: each, folded: each }) > 0),
     offersChoice: / (or|oder|ou|oppure) /.test(said),
     wants,
-    remarks: !asks && !wants && all !== "" && (pleasant || isReport(`${title} ${all}`) || needsNoAnswer(title)),
-    pitchParts: pitchPartsIn(whole),
+    remarks: !asks && !wants && isRemark(title, folded, covered),
+    pitchParts: pitchPartsIn(whole, fold(asks ?? ""), inReplyTo === null ? fold(text.slice(-300)) : ""),
     baits: isBait(whole),
     promise: promise ? shortened(promise.text) : null,
     closes: !asks && ((thanks && !wants) || withdraws || needsNoAnswer(all)),
