@@ -35,6 +35,16 @@ const slimImapflow = {
   },
 };
 
+// Half of zod is its messages in other languages, which `import { z }` keeps in the bundle and every start would parse.
+const englishZod = {
+  name: "english-zod",
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 // Dependencies stay outside the bundle, but for those that `serve` needs before its first page: loading their many
 // small files would be most of its start-up time.
 await build({
@@ -45,7 +55,7 @@ await build({
   ],
   outdir,
   splitting: true,
-  plugins: [slimImapflow],
+  plugins: [slimImapflow, englishZod],
   external: Object.keys(dependencies).filter((name) => !AT_START.test(name)),
   format: "esm",
   platform: "node",

@@ -6,8 +6,10 @@ import { warmUp } from "../messages/offline/warm-up.ts";
 import { type App, openApp } from "./app.ts";
 import { stayForUndoSend } from "./later/stay.ts";
 
-/** Long enough for a host's handshake, its list of tools and a first call to go first. */
+/** Long enough for a host's handshake and its list of tools to go first. */
 const SYNC_AFTER_MS = 500;
+/** A synced inbox is checked without the sync, whose start would only slow the first call. */
+const SYNC_AFTER_WARM_UP_MS = 1_000;
 /** How soon the sync follows an edit to the config when no call comes. */
 const CONFIG_POLL_MS = 5_000;
 
@@ -23,6 +25,7 @@ export interface Serving {
 export function startServing(load: () => Config): Serving {
   let current: App | undefined;
   let synced: Config["accounts"] | undefined;
+  let start: NodeJS.Timeout | undefined;
   let mayStart = false;
   let scheduling = false;
   let closed = false;
@@ -53,19 +56,26 @@ export function startServing(load: () => Config): Serving {
     return current;
   }
 
-  const start = setTimeout(() => {
-    mayStart = true;
-    Promise.resolve().then(app).catch(report);
-  }, SYNC_AFTER_MS);
+  function syncAfter(ms: number): void {
+    clearTimeout(start);
+    start = setTimeout(() => {
+      mayStart = true;
+      Promise.resolve().then(app).catch(report);
+    }, ms);
+  }
+
+  async function prepare(): Promise<void> {
+    const [first] = closed ? [] : await app().accounts();
+    const warming = first && !closed && warmUp(first);
+    if (warming) syncAfter(SYNC_AFTER_WARM_UP_MS);
+    await warming;
+  }
+
+  syncAfter(SYNC_AFTER_MS);
   const poll = setInterval(() => current && app(), CONFIG_POLL_MS).unref();
   return {
     app,
-    prepare() {
-      Promise.resolve()
-        .then(() => (closed ? [] : app().accounts()))
-        .then(([first]) => first && warmUp(first))
-        .catch(() => {});
-    },
+    prepare: () => void prepare().catch(() => {}),
     async close() {
       closed = true;
       clearTimeout(start);

@@ -69,8 +69,8 @@ export interface MailIndex {
   thread(account: string, threadId: string): IdentifiedMessage[];
   /** The newest messages that arrived, or are dated, since a time. */
   glances(scope: Scope, since: number, limit: number): Glance[];
-  /** Undefined before the first sync. It never throws. */
-  correspondence(account: string): Correspondence | undefined;
+  /** Undefined before the first sync. It never throws. Of the `most` sent messages, none is read a second time. */
+  correspondence(account: string, most?: number): Correspondence | undefined;
   /** Who took part in a message's conversation before it; null where its sender is no newcomer. It never throws. */
   participantsBefore(account: string, emailId: string): string[] | null;
   status(account: string): IndexStatus;

@@ -127,7 +127,7 @@ export function readIndex(file: IndexFile): MailIndex {
 
     glances: (scope, since, limit) =>
       read((db) => glancesSince(db, syncedAccount(db, scope.account), scope, since, limit)),
-    correspondence: (key) => ifSynced(key, correspondenceOf, undefined),
+    correspondence: (key, most) => ifSynced(key, (db, account) => correspondenceOf(db, account, most), undefined),
     participantsBefore: (key, emailId) => ifSynced(key, (db, { id }) => participantsBefore(db, id, emailId), []),
 
     status(key) {

@@ -16,7 +16,7 @@ export interface Correspondence {
   feeds: string[];
 }
 
-const SENT_REMEMBERED = 3_000;
+export const SENT_REMEMBERED = 3_000;
 /** Feeds are counted again when the mail has grown or shrunk by this share. */
 const RECOUNT_AT = 0.02;
 
@@ -38,11 +38,12 @@ export const rowsAsJson = <Row>(
 ): Row[] =>
   JSON.parse(db.get<{ json: string }>(`SELECT json_group_array(${row}) AS json ${source}`, ...values)?.json ?? "[]");
 
-function sentRows(db: Database, sets: number[], known: Map<number, SentMail> | undefined): Map<number, SentMail> {
+function sentRows(db: Database, sets: number[], most: number, known?: Map<number, SentMail>): Map<number, SentMail> {
   const ids = rowsAsJson<number>(
     db,
     "id",
-    `FROM (SELECT id FROM messages INDEXED BY messages_shelf WHERE shelf IN (${sets}) ORDER BY id LIMIT ${SENT_REMEMBERED})`,
+    `FROM (SELECT id FROM messages INDEXED BY messages_shelf WHERE shelf IN (${sets}) ORDER BY id LIMIT ?)`,
+    most,
   );
   const fields = ["messageId", "inReplyTo", "from", "to", "cc"].map((name) => `'$.message.${name}'`);
   type Row = [number, [SentMail["messageId"], SentMail["inReplyTo"], SentMail["from"], SentMail["to"], SentMail["cc"]]];
@@ -76,7 +77,7 @@ function feedsOf(db: Database, account: number): string[] {
 }
 
 /** Every listing asks for this, so it costs three small queries unless Sent has changed. */
-export function correspondenceOf(db: Database, account: AccountRow): Correspondence {
+export function correspondenceOf(db: Database, account: AccountRow, most = SENT_REMEMBERED): Correspondence {
   const sets = mailboxSetsOf(
     db,
     account.id,
@@ -84,7 +85,7 @@ export function correspondenceOf(db: Database, account: AccountRow): Corresponde
   );
   const { total = 0, version = "" } =
     db.get<{ total: number; version: string }>(
-      `SELECT total(total) AS total, total(total * (shelf IN (${sets}))) || ' ' ||
+      `SELECT total(total) AS total, total(total * (shelf IN (${sets}))) || ' ${most} ' ||
          coalesce((SELECT min(id) FROM messages INDEXED BY messages_shelf WHERE shelf IN (${sets})), 0) AS version
        FROM shelves JOIN tallies ON shelf = id WHERE account = ?`,
       account.id,
@@ -93,7 +94,7 @@ export function correspondenceOf(db: Database, account: AccountRow): Corresponde
   const old = accounts.get(account.id);
   const counted = old && Math.abs(total - old.total) <= old.total * RECOUNT_AT ? old : undefined;
   if (counted?.version === version) return counted.value;
-  const rows = old?.version === version ? old.rows : sentRows(db, sets, old?.rows);
+  const rows = old?.version === version ? old.rows : sentRows(db, sets, most, old?.rows);
   const value = { sent: [...rows.values()], feeds: counted?.value.feeds ?? feedsOf(db, account.id) };
   kept.set(db, accounts.set(account.id, { value, version, rows, total: counted?.total ?? total }));
   return value;
