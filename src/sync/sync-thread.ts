@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { AccountConfig } from "../config/config.ts";
 import type { FailureCode } from "../failure.ts";
@@ -20,8 +19,11 @@ export interface SyncThread {
   stop(): Promise<void>;
 }
 
-/** How long a thread gets to sign out. Ending it sooner loses nothing: a sync survives being killed. */
-const GRACE_MS = 500;
+/**
+ * A thread ends itself, since terminating one that is inside the SQLite driver aborts the whole process. One that has
+ * not done so by now is stuck in other work: no wait for a lock takes this long.
+ */
+const STUCK_MS = 30_000;
 
 export function startSyncThread(options: SyncThreadOptions): SyncThread {
   const worker = new Worker(packageFile("dist/sync.worker.js"), {
@@ -32,14 +34,16 @@ export function startSyncThread(options: SyncThreadOptions): SyncThread {
     worker.on("message", resolve).on("error", reject);
     worker.on("exit", () => reject(new Error("The sync ended before its work did")));
   });
+  const ended = new Promise((resolve) => worker.once("exit", resolve));
   if (!options.once) worker.unref();
   return {
     report,
     async stop() {
       worker.ref();
       worker.postMessage("stop");
-      await Promise.race([report.catch(() => {}), sleep(GRACE_MS, undefined, { ref: false })]);
-      await worker.terminate();
+      const stuck = setTimeout(() => void worker.terminate(), STUCK_MS);
+      await ended;
+      clearTimeout(stuck);
     },
   };
 }

@@ -10,10 +10,16 @@ import { catchUp, follow } from "./account-sync.ts";
 import { SaveThread } from "./download/save-thread.ts";
 import type { Report, SyncThreadOptions } from "./sync-thread.ts";
 
+/** How long the accounts get to sign out. Ending sooner loses nothing: a sync survives being killed. */
+const GRACE_MS = 500;
+
 const { dataDir, accounts, once } = workerData as SyncThreadOptions;
 const stop = new AbortController();
 setMaxListeners(0, stop.signal);
-parentPort?.once("message", () => stop.abort());
+parentPort?.once("message", () => {
+  stop.abort();
+  setTimeout(() => end(), GRACE_MS);
+});
 
 const state = openState(dataDir);
 const file = new IndexFile(dataDir);
@@ -36,8 +42,13 @@ async function sync(account: AccountConfig): Promise<Report> {
   }
 }
 
-const report = (await Promise.all(accounts.map(sync))).flat();
-await saveThread.stop();
-file.close();
-state.close();
-parentPort?.postMessage(report);
+/** In a thread, `process.exit` ends that thread and terminates those that it has started. */
+async function end(report?: Report): Promise<void> {
+  await saveThread.close();
+  file.close();
+  state.close();
+  if (report) parentPort?.postMessage(report);
+  process.exit();
+}
+
+await end((await Promise.all(accounts.map(sync))).flat());

@@ -14,7 +14,7 @@ test("a first sync writes on a second thread, which leaves alone an index that h
   fill(world, "Archive", COUNT);
   const { account, dataDir, state, backend, status, messageIds } = await openProcess(world);
   const [file, thread] = [new IndexFile(dataDir), new SaveThread(dataDir)];
-  onTestFinished(() => thread.stop().then(() => file.close()));
+  onTestFinished(() => thread.close().then(() => file.close()));
   const answers = [];
   const saveThread = {
     async save(job) {

@@ -18,25 +18,33 @@ export class SaveThread {
   readonly #turn = new Mutex();
   #running: { worker: Worker; ended: Promise<unknown> } | undefined;
   #idle: NodeJS.Timeout | undefined;
+  #closed = false;
 
   constructor(private readonly dataDir: string) {}
 
   /** False if it was not saved, for whatever reason. The caller then saves it, and meets the fault itself. */
   save(job: SaveJob): Promise<boolean> {
     const saving = this.#turn.runExclusive(async () => {
+      if (this.#closed) return false;
       clearTimeout(this.#idle);
       this.#running ??= this.#start();
       const { worker } = this.#running;
       const saved = await new Promise<boolean>((resolve) => {
         worker.removeAllListeners("message").once("message", resolve).postMessage(job);
       });
-      this.#idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
+      this.#idle = setTimeout(() => void this.#stop(), IDLE_MS).unref();
       return saved;
     });
     return saving.catch(() => false);
   }
 
-  stop(): Promise<void> {
+  /** Lets the batch that is being written finish, and takes no other. */
+  close(): Promise<void> {
+    this.#closed = true;
+    return this.#stop();
+  }
+
+  #stop(): Promise<void> {
     return this.#turn.runExclusive(async () => {
       const running = this.#running;
       this.#running = undefined;
