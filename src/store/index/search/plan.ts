@@ -1,3 +1,4 @@
+import { fold } from "../../../mail/query/fold.ts";
 import type { Query } from "../../../mail/query/query.ts";
 import type { Database, Value } from "../../sqlite.ts";
 import type { Scope } from "../mail-index.ts";
@@ -90,7 +91,12 @@ class Planner {
     if (this.inside === 0) return { source: "FROM messages m WHERE 0", id: "m.id", values: [], total: 0 };
     const path = inFiles
       ? this.byFiles(inFiles)
-      : (this.byText("words") ?? this.byText("subjects") ?? this.byLinks() ?? this.bySender() ?? this.byMailboxSet());
+      : (this.byText("words") ??
+        this.byText("subjects") ??
+        this.byLinks() ??
+        this.bySender() ??
+        this.byHeader() ??
+        this.byMailboxSet());
     return { id: "m.id", values: this.sql.values, ...path };
   }
 
@@ -139,6 +145,16 @@ class Planner {
       total,
       source: total * 20 > this.all ? `FROM messages m NOT INDEXED WHERE +m.sender IN ${where}` : source,
     };
+  }
+
+  /** Walking through the headers takes half as long as looking up each message's. */
+  private byHeader(): AccessPath | null {
+    const term = this.filters.find((each) => each.kind === "contains" && each.field !== "from");
+    if (term?.kind !== "contains" || this.inside * 3 <= this.all) return null;
+    const rest = this.filters.filter((other) => other !== term || term.whole);
+    const source = `FROM headers h CROSS JOIN messages m ON m.id = h.id
+      WHERE ${this.range("h.id")} AND instr(h."${term.field}", ${this.sql.bind(fold(term.value))}) AND ${this.conditions(rest)}`;
+    return { source, id: "h.id" };
   }
 
   private byMailboxSet(): AccessPath {
