@@ -5,6 +5,7 @@ import { configOf } from "../messages/account.ts";
 import { warmUp } from "../messages/offline/warm-up.ts";
 import { type App, openApp } from "./app.ts";
 import { stayForUndoSend } from "./later/stay.ts";
+import { shrinkAtRest } from "./shrink-at-rest.ts";
 
 /** Long enough for a host's handshake and its list of tools to go first. */
 const SYNC_AFTER_MS = 500;
@@ -73,8 +74,12 @@ export function startServing(load: () => Config): Serving {
 
   syncAfter(SYNC_AFTER_MS);
   const poll = setInterval(() => current && app(), CONFIG_POLL_MS).unref();
+  const noteWork = shrinkAtRest();
   return {
-    app,
+    app() {
+      noteWork();
+      return app();
+    },
     prepare: () => void prepare().catch(() => {}),
     async close() {
       closed = true;
