@@ -79,6 +79,7 @@ function examplesOf(profile: Profile, account: Account | undefined, { id, change
 
 function ofChange(profile: Profile, record: ChangeRecord, account: Account | undefined) {
   const finished = record.result === null ? ("unfinished" as const) : ("done" as const);
+  const isOver = record.operation.later === "snooze" && profile.state.snoozes.waiting(record.id).length === 0;
   return {
     kind: "change" as const,
     status: record.undoneBy ? ("undone" as const) : finished,
@@ -86,7 +87,7 @@ function ofChange(profile: Profile, record: ChangeRecord, account: Account | und
       (record.result ?? `A change (${record.operation.kind}) is under way or was interrupted.`) +
       examplesOf(profile, account, record),
     changed: record.changed,
-    undo_id: canUndo(record) ? record.id : null,
+    undo_id: canUndo(record) && !isOver ? record.id : null,
   };
 }
 
@@ -94,16 +95,30 @@ function ofChange(profile: Profile, record: ChangeRecord, account: Account | und
 const timeOf = (record: SendRecord | ChangeRecord): number =>
   "summary" in record && record.status !== "held" ? record.updated : record.created;
 
+/** What is held, scheduled or snoozed, however long ago that was done. */
+export function waitingRecords({ state: { sends, changes, snoozes } }: Profile): (SendRecord | ChangeRecord)[] {
+  const snoozed = new Set(snoozes.waiting().map(({ changeId }) => changeId));
+  return [...[...snoozed].flatMap((id) => changes.get(id) ?? []), ...sends.held(), ...sends.scheduled()];
+}
+
 /** Sends, held mail and changes, newest first. */
-export async function recentActivity(profile: Profile, since: number, limit: number): Promise<Activity[]> {
-  return (await recentRecords(profile, since, limit)).map(({ activity }) => activity);
+export async function recentActivity(
+  profile: Profile,
+  since: number,
+  limit: number,
+  waiting = false,
+): Promise<Activity[]> {
+  return (await recentRecords(profile, since, limit, waiting)).map(({ activity }) => activity);
 }
 
 /** The same, each with the journal's record. */
-export async function recentRecords(profile: Profile, since: number, limit: number) {
+export async function recentRecords(profile: Profile, since: number, limit: number, waiting = false) {
   const accounts = new Map((await profile.accounts()).map((account) => [account.key, account]));
   const { sends, changes } = profile.state;
-  return [...changes.recent(since, limit), ...sends.recent(since, limit)]
+  const records = waiting
+    ? waitingRecords(profile).filter(({ created }) => created >= since)
+    : [...changes.recent(since, limit), ...sends.recent(since, limit)];
+  return records
     .sort((a, b) => timeOf(b) - timeOf(a))
     .slice(0, limit)
     .map((record) => {

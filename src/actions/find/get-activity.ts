@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { recentActivity } from "../../services/activity.ts";
+import { recentActivity, waitingRecords } from "../../services/activity.ts";
 import { withBouncedSends } from "../../services/bounced-sends.ts";
 import { defineAction } from "../action.ts";
-import { date } from "../schema/inputs.ts";
+import { date, off } from "../schema/inputs.ts";
 import { bytesOf, count, maybeText, PAGE_BUDGET, text, texts, warnings } from "../schema/summary.ts";
 import { delivery } from "../write/composing.ts";
 
@@ -12,7 +12,11 @@ export const getActivity = defineAction({
   description:
     "See recent sends with their outcome, held mail, and changes with their undo_id. Check it after an unknown send. Changes nothing.",
   effect: "reads",
-  input: z.object({ limit: z.int().min(1).max(500).default(20), since: date.optional() }),
+  input: z.object({
+    limit: z.int().min(1).max(500).default(20),
+    since: date.optional(),
+    waiting: off.describe("Only held, scheduled, snoozed"),
+  }),
   output: z.object({
     activity: z.array(
       z.object({
@@ -33,18 +37,21 @@ export const getActivity = defineAction({
     warnings,
   }),
   example: { limit: 5 },
-  async run({ limit, since = 0 }, { profile }) {
-    const all = await recentActivity(profile, since, limit + 1);
+  async run({ limit, since = 0, waiting }, { profile }) {
+    const all = await recentActivity(profile, since, limit + 1, waiting);
     const notes: string[] = [];
     let bytes = 0;
     const activity = (await withBouncedSends(profile, all.slice(0, limit), notes)).filter((entry, i) => {
       bytes += bytesOf(entry);
       return i === 0 || bytes <= PAGE_BUDGET * Math.max(1, limit / 20);
     });
-    return {
-      activity,
-      warnings:
-        activity.length < all.length ? [...notes, "There is earlier activity; a larger limit shows it."] : notes,
-    };
+    if (activity.length < all.length) {
+      const shown = new Set(activity.flatMap(({ undo_id, approval_id }) => [undo_id, approval_id]));
+      const buried = !waiting && waitingRecords(profile).some(({ id }) => !shown.has(id));
+      notes.push(
+        `There is earlier activity; a larger limit shows it.${buried ? " Some of it still waits: waiting=true lists that." : ""}`,
+      );
+    }
+    return { activity, warnings: notes };
   },
 });

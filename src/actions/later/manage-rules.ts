@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { Failure } from "../../failure.ts";
 import { parseQuery } from "../../mail/query/parse.ts";
-import { termsOf } from "../../mail/query/query.ts";
+import { and, not, termsOf } from "../../mail/query/query.ts";
 import { type Account, accountNamed, accountsNamed, type Profile } from "../../messages/account.ts";
 import { countOf } from "../../messages/changes/gate.ts";
 import { findEmails } from "../../messages/find/find.ts";
 import { planSearch } from "../../messages/find/plan.ts";
-import { mailboxNamed } from "../../messages/mailboxes.ts";
+import { mailboxesOf, mailboxNamed } from "../../messages/mailboxes.ts";
 import { writableKeywordOf } from "../../messages/tags.ts";
 import { listLater } from "../../services/later/later.ts";
 import { assertNewRule, effectOf, removeRule, ruleWithId } from "../../services/later/rules.ts";
@@ -37,6 +37,12 @@ async function definitionOf(account: Account, args: Args): Promise<RuleDefinitio
   const typed = args.query?.trim() ?? "";
   if (termsOf(parseQuery(typed)).length === 0)
     throw invalid("A rule needs a query", "Pass one, such as from:news@example.com");
+  const {
+    named,
+    mailboxes: [only],
+  } = await planSearch(account, parseQuery(typed));
+  if (named && only?.kind === "store" && only.role !== "inbox")
+    throw invalid(`A rule meets only new inbox mail, and none in ${only.name}`, "Leave out in:");
   const destination = args.destination_mailbox ? await mailboxNamed(account, args.destination_mailbox) : undefined;
   if (destination && ["inbox", "sent", "drafts"].includes(destination.role ?? "")) {
     throw invalid(`A rule cannot move mail to ${destination.name}`, "Name another mailbox, or only flags and tags");
@@ -50,7 +56,11 @@ async function definitionOf(account: Account, args: Args): Promise<RuleDefinitio
 
 async function preview(account: Account, definition: RuleDefinition) {
   const parsed = parseQuery(definition.query);
-  const { emails, total, gaps } = await findEmails([await planSearch(account, parsed)], {
+  const search = await planSearch(account, parsed);
+  // One's own mail never reaches a rule.
+  const written = (await mailboxesOf(account)).filter(({ role }) => role === "sent" || role === "drafts");
+  const query = and(search.query, ...written.map(({ name }) => not({ kind: "mailbox", name })));
+  const { emails, total, gaps } = await findEmails([{ ...search, query }], {
     order: "newest",
     offset: 0,
     limit: SAMPLE,

@@ -163,12 +163,17 @@ export const unsubscribe = defineAction({
         ...(before && { requested_before: isoDate(before), messages_since: again.get(list) ?? 0 }),
       };
     });
-    const links = rows.some(({ link }) => link) ? " Give the owner each link to open; do not open it yourself." : "";
+    const advice = [
+      rows.some(({ link }) => link) ? " Give the owner each link to open; do not open it yourself." : "",
+      rows.some(({ method }) => method === "none")
+        ? " Mail with the method none offers no way to unsubscribe; a rule can file it."
+        : "",
+    ].join("");
     const next =
       batch.length > 0
         ? `Repeat with confirm=true to ask ${batch.length} of ${lists.length} to stop.`
         : `${lists.length > 0 ? "None of these lists is left to be asked from here" : "No message matches"}.`;
     const done = dispatched ? reportRequest(dispatched) : { result: `Nothing was requested. ${next}`, warnings: [] };
-    return { ...done, result: done.result + links, lists: rows, warnings: [...warnings, ...done.warnings] };
+    return { ...done, result: done.result + advice, lists: rows, warnings: [...warnings, ...done.warnings] };
   },
 });

@@ -7,9 +7,11 @@ import { noSuchMailbox, pickMailbox } from "../mailboxes.ts";
 import type { Change } from "./gate.ts";
 import { isUnsure, quietly, Writer } from "./writer.ts";
 
+const delimiterOf = (mailboxes: Mailbox[]) => mailboxes.find(({ delimiter }) => delimiter)?.delimiter ?? "/";
+
 /** A name to give a mailbox, with `/` standing for the provider's own delimiter. */
 function freeName(mailboxes: Mailbox[], typed: string): string {
-  const delimiter = mailboxes.find((mailbox) => mailbox.delimiter)?.delimiter ?? "/";
+  const delimiter = delimiterOf(mailboxes);
   const parts = typed.trim().normalize().split("/");
   if (typed.length > 255 || /^@|[\p{Cc}*%]/u.test(typed) || parts.some((part) => /^\.*$/.test(part.trim()))) {
     throw new Failure(
@@ -48,6 +50,21 @@ async function syncWarnings(account: Account, mailbox: string): Promise<string[]
   ];
 }
 
+/** Rules and snoozes know their mailboxes by name. */
+function followRename(account: Account, from: string, to: string, delimiter: string): void {
+  const { rules, snoozes, transaction } = internalsOf(account).state;
+  const renamed = (name: string) =>
+    (name + delimiter).startsWith(from + delimiter) ? to + name.slice(from.length) : name;
+  transaction(() => {
+    for (const { id, account: key, destination } of rules.all())
+      if (key === account.key && destination) rules.redirect(id, renamed(destination));
+    const own = snoozes.waiting().filter((each) => each.account === account.key);
+    snoozes.save(
+      own.map((each) => ({ ...each, origin: renamed(each.origin), mailbox: each.mailbox && renamed(each.mailbox) })),
+    );
+  });
+}
+
 export async function changeMailbox(account: Account, asked: MailboxOperation, undoes?: string): Promise<Change> {
   const writer = new Writer(account);
   const { changes } = internalsOf(account).state;
@@ -82,6 +99,7 @@ export async function changeMailbox(account: Account, asked: MailboxOperation, u
     delete: `Deleted the empty mailbox ${mailbox}.`,
   }[asked.kind];
   quietly(() => changes.finish(id, result, 1));
+  if (asked.kind === "rename") quietly(() => followRename(account, mailbox, newName, delimiterOf(before)));
   const warnings = asked.kind === "create" ? await syncWarnings(account, mailbox) : [];
   return { result, changed: 1, failed: [], undoId: id, warnings };
 }

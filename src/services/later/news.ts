@@ -2,6 +2,7 @@
 import { hasFlag, type IdentifiedMessage, SEEN } from "../../mail/email.ts";
 import { timeWithZone } from "../../mail/time/future.ts";
 import type { Account, Profile } from "../../messages/account.ts";
+import { countOf } from "../../messages/changes/gate.ts";
 import { findEmails } from "../../messages/find/find.ts";
 import { handlesOf } from "../../messages/ids/handle.ts";
 import { everydayIn, findMailbox, mailboxesOf } from "../../messages/mailboxes.ts";
@@ -87,6 +88,18 @@ function restoredMail({ state: { sends } }: Profile, account: Account): string[]
     : [];
 }
 
+function stuckWork({ state }: Profile, account: Account): string[] {
+  const failing = state.jobs.failing().filter((job) => job.account === account.key);
+  const [unfiled, [asleep]] = [
+    failing.filter(({ kind }) => kind === "arrival"),
+    failing.filter(({ kind }) => kind === "wake"),
+  ];
+  return [
+    ...(unfiled[0] ? [`Rules could not file ${countOf(unfiled.length)} yet (${unfiled[0].problem}).`] : []),
+    ...(asleep ? [`A snooze or reminder is due, and could not be carried out yet (${asleep.problem}).`] : []),
+  ];
+}
+
 /** `told` is when the last overview was made, if only what is new is wanted. */
 export async function laterNews(profile: Profile, account: Account, since: number, told = 0) {
   const from = Math.max(since, told);
@@ -100,6 +113,7 @@ export async function laterNews(profile: Profile, account: Account, since: numbe
     notes: [
       ...mishaps,
       ...restoredMail(profile, account),
+      ...stuckWork(profile, account),
       ...(more > 0 ? [`${more} more messages have come back from snooze, and are unread.`] : []),
     ],
   };

@@ -83,3 +83,25 @@ test.each([
   await after(0);
   expect(await subjects("Archive")).toEqual(["Yes"]);
 });
+
+test("a rule is previewed on received mail only, and cannot be for another mailbox", async () => {
+  const { call, receive } = await appFixture();
+  for (const mailbox of ["Archive", "Sent", "Drafts"]) await receive({ subject: "Receipt", mailbox });
+  expect(await call("manage_rules", RULE)).toMatchObject({ matched: 1, sample: [{ mailbox: "Archive" }] });
+  await expect(call("manage_rules", { ...RULE, query: "in:sent receipt" })).rejects.toThrow(/only new inbox mail/);
+});
+
+test("a rule follows its renamed mailbox, and the overview tells when it cannot work", async () => {
+  const { call, receive, after, subjects } = await appFixture({ world: dovecotWorld });
+  for (const mailbox of ["Money", "Money/Bills", "Gone"])
+    await call("manage_mailbox", { operation: "create", mailbox });
+  await call("manage_rules", { ...RULE, destination_mailbox: "Money/Bills", confirm: true });
+  await call("manage_rules", { ...RULE, query: "subject:offer", destination_mailbox: "Gone", confirm: true });
+  await call("manage_mailbox", { operation: "rename", mailbox: "Money", new_name: "Cash" });
+  await call("manage_mailbox", { operation: "delete", mailbox: "Gone" });
+  for (const subject of ["Receipt", "Offer"]) await receive({ subject });
+  await after(0);
+  expect(await subjects("INBOX")).toEqual(["Offer"]);
+  expect((await call("list_emails_metadata", { mailbox: "Cash/Bills" })).total).toBe(1);
+  expect((await call("get_overview")).warnings.join()).toMatch(/Rules could not file 1 message yet .*"Gone"/);
+});

@@ -87,3 +87,25 @@ test("what allowed_senders hides still comes back, and a hidden reply stops a re
   expect([await stored("INBOX"), await stored("Sent")]).toMatchObject([[{ flags: [] }], [{ flags: ["\\Seen"] }]]);
   expect((await listLater(app)).snoozed).toEqual([]);
 });
+
+test("mail comes back though both mailboxes were renamed meanwhile", async () => {
+  const { call, receive, after, subjects } = await appFixture({ world: dovecotWorld });
+  await call("manage_mailbox", { operation: "create", mailbox: "Plans" });
+  await call("snooze_emails", { email_ids: [await receive({ mailbox: "Plans" })], until });
+  await call("manage_mailbox", { operation: "rename", mailbox: "Plans", new_name: "Trips" });
+  await call("manage_mailbox", { operation: "rename", mailbox: "Snoozed", new_name: "Later" });
+  await after(THEN);
+  expect(await subjects("Trips")).toEqual(["Hello"]);
+});
+
+test("the activity finds what still waits behind newer entries, and offers no undo for what has come back", async () => {
+  const { call, receive, after } = await appFixture();
+  const send = await call("send_email", { recipients: "a@example.net", subject: "S", body: "T", send_at: "in 2 days" });
+  const long = await call("snooze_emails", { email_ids: [await receive({ subject: "Long" })], until: "in 2 days" });
+  await call("snooze_emails", { email_ids: [await receive()], until });
+  await after(THEN);
+  const undoable = async (args) => (await call("get_activity", args)).activity.flatMap(({ undo_id }) => undo_id ?? []);
+  expect(await undoable({ waiting: true, limit: 2 })).toEqual([long.undo_id, send.undo_id]);
+  expect(await undoable({})).toEqual([long.undo_id, send.undo_id]);
+  expect((await call("get_activity", { limit: 1 })).warnings.join()).toMatch(/waiting=true/);
+});

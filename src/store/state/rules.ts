@@ -32,6 +32,10 @@ export class Rules {
     return id;
   }
 
+  redirect(id: string, destination: string): void {
+    this.db.run("UPDATE rules SET definition = json_set(definition, '$.destination', ?) WHERE id = ?", destination, id);
+  }
+
   remove(id: string): void {
     this.db.run("DELETE FROM rules WHERE id = ?", id);
   }
