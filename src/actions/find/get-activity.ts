@@ -49,7 +49,7 @@ export const getActivity = defineAction({
       const shown = new Set(activity.flatMap(({ undo_id, approval_id }) => [undo_id, approval_id]));
       const buried = !waiting && waitingRecords(profile).some(({ id }) => !shown.has(id));
       notes.push(
-        `There is earlier activity; a larger limit shows it.${buried ? " Some of it still waits: waiting=true lists that." : ""}`,
+        `There is earlier activity; a larger limit shows it.${buried ? " Some of it still waits: pass waiting to list only that." : ""}`,
       );
     }
     return { activity, warnings: notes };

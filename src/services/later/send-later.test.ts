@@ -150,6 +150,14 @@ test("an answer that allowed_senders hides holds it too, and is not named", asyn
   expect(await reasonsHeld(app)).toEqual(["Someone has written in its thread since it was scheduled."]);
 });
 
+test("mail that is held for being late also tells of an answer", async () => {
+  const { app, call, after, receive, world } = await appFixture();
+  await call("reply_email", { message_id: await receive({ id: "<q@x>" }), body: "Yes", confirm: true, send_at: "2h" });
+  await world.deliver("INBOX", message({ parents: ["<q@x>"] }));
+  await after(4 * HOUR);
+  expect(await reasonsHeld(app)).toEqual([expect.stringMatching(/over an hour late.*has written in its thread/)]);
+});
+
 test("a passing failure is tried again, also when the clock is set back; a refusal for good is held", async () => {
   const { app, call, after, world, delivered } = await appFixture();
   await call("send_email", LATER);

@@ -107,5 +107,5 @@ test("the activity finds what still waits behind newer entries, and offers no un
   const undoable = async (args) => (await call("get_activity", args)).activity.flatMap(({ undo_id }) => undo_id ?? []);
   expect(await undoable({ waiting: true, limit: 2 })).toEqual([long.undo_id, send.undo_id]);
   expect(await undoable({})).toEqual([long.undo_id, send.undo_id]);
-  expect((await call("get_activity", { limit: 1 })).warnings.join()).toMatch(/waiting=true/);
+  expect((await call("get_activity", { limit: 1 })).warnings.join()).toMatch(/pass waiting/);
 });

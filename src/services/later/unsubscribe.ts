@@ -84,8 +84,8 @@ async function ask({ state }: Profile, account: Account, { list, way, from }: Li
   const { delivery, failure } = await send({ message: await toOutgoing(draft), followUp: { unsubscribes: list } });
   if (failure) throw failure;
   if (wasAccepted(delivery)) return { list, status: "requested" };
-  const status = delivery.status === "scheduled" ? "scheduled" : "unknown";
-  return { list, status, reason: describeDelivery(delivery), undo_id: delivery.undo_id };
+  if (delivery.status === "scheduled") return { list, status: "scheduled", undo_id: delivery.undo_id };
+  return { list, status: "unknown", reason: describeDelivery(delivery) };
 }
 
 /** Asks each list once. Whether it obeys shows only in whether it writes again. */
@@ -105,16 +105,21 @@ export async function unsubscribe(
       outcomes.push({ list: each.list, status: "failed", reason: toFailure(error).reason });
     }
   }
-  const requested = outcomes.filter(({ status }) => status === "requested").map(({ list }) => list);
-  const result = [
-    requested.length > 0
-      ? `Unsubscribing was requested from ${requested.join(", ")}; a list may take two days to stop.`
-      : `Nothing was requested${outcomes.some(({ status }) => status === "scheduled") ? " yet" : ""}.`,
-    ...outcomes
-      .filter(({ status }) => status !== "requested")
-      .map(({ list, status, reason }) => `${list}: ${status === "failed" ? `failed (${reason}).` : reason}`),
-  ];
-  return { result: result.join(" "), details: outcomes };
+  return { result: describe(outcomes), details: outcomes };
+}
+
+function describe(outcomes: ListOutcome[]): string {
+  const [requested, scheduled] = ["requested", "scheduled"].map((wanted) =>
+    outcomes.flatMap(({ list, status }) => (status === wanted ? list : [])).join(", "),
+  );
+  return [
+    requested && `Unsubscribing was requested from ${requested}; a list may take two days to stop.`,
+    scheduled && `The mail to ${scheduled} leaves when undo_send_seconds are over.`,
+    !requested && !scheduled && "Nothing was requested.",
+    ...outcomes.map(({ list, status, reason }) => reason && `${list}: ${status} (${reason}).`),
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** The lists among these messages that have written since they were asked to stop. */

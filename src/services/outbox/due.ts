@@ -28,26 +28,11 @@ export function threadNow(account: Account, draft: Draft): Promise<string[] | un
   );
 }
 
-/** Sending does not depend on Sent being in reach. */
-async function sentAlready(account: Account, { message }: OutboxItem): Promise<string | undefined> {
-  const found = await isInSent(account, message.draft.messageId).catch(() => false);
-  return found ? "It is in Sent already, so it has gone out once. Approving it sends it a second time." : undefined;
-}
-
-/** A state file from a backup does not know what was sent or cancelled since. */
-export async function doubtAfterRestore({ state }: Profile, account: Account, record: SendRecord, item: OutboxItem) {
-  if (!state.sends.isRestored(record)) return undefined;
-  return (
-    (await sentAlready(account, item)) ??
-    "Postwright's data has been restored or copied since it was scheduled, so it may have been sent or cancelled already."
-  );
-}
-
 /** What has happened at the provider that its author would want to know first. Throws where it cannot say. */
 export async function changeSince(profile: Profile, account: Account, record: SendRecord, item: OutboxItem) {
-  // A whole disk that is rolled back leaves no other sign.
-  const sent = item.sendAt && (await sentAlready(account, item));
-  if (sent) return sent;
+  // A whole disk that is rolled back leaves no other sign. Sending does not depend on Sent being in reach.
+  if (item.sendAt && (await isInSent(account, item.message.draft.messageId).catch(() => false)))
+    return "It is in Sent already, so it has gone out once. Approving it sends it a second time.";
   const { draft } = item.followUp;
   // Deleting the draft is how a person would cancel it from another program, and one that is gone may have been sent.
   if (draft && !(await sourceDraft(profile, draft)))
@@ -80,7 +65,14 @@ async function answerSince({ state }: Profile, account: Account, record: SendRec
 export const isTooLate = ({ sendAt }: SendRecord): boolean => sendAt !== null && Date.now() - sendAt > LATEST_MS;
 
 /** Why a person must decide instead, short of an answer. `check` throws what the outbox objects to. */
-export function reasonToHold(account: Account, record: SendRecord, check: () => void): string | undefined {
+export function reasonToHold(
+  { state }: Profile,
+  account: Account,
+  record: SendRecord,
+  check: () => void,
+): string | undefined {
+  if (state.sends.isRestored(record))
+    return "Postwright's data has been restored or copied since it was scheduled, so it may have been sent or cancelled already.";
   if (isTooLate(record)) {
     return `It was due at ${timeWithZone(record.sendAt ?? 0)}, and is over an hour late. ${record.note ?? ""}`.trim();
   }

@@ -8,7 +8,7 @@ import { canOutliveHost, whoWillRun } from "../jobs.ts";
 import { assertWithinLimits } from "../outgoing.ts";
 import { type Dispatch, waitingDelivery } from "./delivery.ts";
 import { dispatch } from "./dispatch.ts";
-import { changeSince, doubtAfterRestore, reasonToHold } from "./due.ts";
+import { changeSince, reasonToHold } from "./due.ts";
 import { type OutboxItem, packHeld, redated, unpackHeld } from "./held.ts";
 import { assertNotDuplicate, assertUnderRate, fingerprintOf, likenessOf, objectionTo } from "./policy.ts";
 import { objectionOfSources, sourcesOf } from "./sources.ts";
@@ -112,20 +112,20 @@ export class Sender {
     const { draft } = item.message;
     const sources = await sourcesOf(this.profile, item);
     const objection = () =>
-      reasonToHold(account, record, () => {
+      reasonToHold(this.profile, account, record, () => {
         this.cleared(account, draft, sources);
         assertUnderRate(state.sends, account);
       });
-    const changed =
-      (await doubtAfterRestore(this.profile, account, record, item)) ??
-      objection() ??
-      (await changeSince(this.profile, account, record, item).catch((error) => {
-        state.sends.putBack(id, "scheduled", "scheduled", `The last attempt failed (${toFailure(error).reason}).`);
-        throw error;
-      }));
+    const objected = objection();
+    // Also for mail that is held anyway: whoever approves it should know of an answer.
+    const changed = await changeSince(this.profile, account, record, item).catch((error) => {
+      if (objected) return undefined;
+      state.sends.putBack(id, "scheduled", "scheduled", `The last attempt failed (${toFailure(error).reason}).`);
+      throw error;
+    });
     const transport = state.transaction(() => {
       // Asked again, since the machine may have slept, or its clock been set, during the search.
-      const reason = changed ?? objection();
+      const reason = [objected ?? objection(), changed].filter(Boolean).join(" ");
       if (reason) state.sends.putBack(id, "scheduled", "held", reason);
       if (reason || Date.now() < (record.sendAt ?? 0)) return undefined;
       const cleared = this.cleared(account, draft);
