@@ -73,7 +73,13 @@ export function startServing(load: () => Config): Serving {
   }
 
   syncAfter(SYNC_AFTER_MS);
-  const poll = setInterval(() => current && app(), CONFIG_POLL_MS).unref();
+  const poll = setInterval(() => {
+    try {
+      if (current) app();
+    } catch {
+      // The config is broken and has no last usable accounts, which each call reports.
+    }
+  }, CONFIG_POLL_MS).unref();
   const noteWork = shrinkAtRest();
   return {
     app() {

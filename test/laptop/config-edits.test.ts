@@ -1,13 +1,16 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { setImmediate } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { runAction } from "../../src/actions/action.ts";
 import { ACTIONS } from "../../src/actions/all.ts";
-import { parseConfig } from "../../src/config/load.ts";
+import { loadConfig, parseConfig } from "../../src/config/load.ts";
 import { Writer } from "../../src/messages/changes/writer.ts";
 import { openApp } from "../../src/services/app.ts";
+import { startServing } from "../../src/services/serving.ts";
 import { serveUi } from "../../src/web/server.ts";
 import { started } from "../index/index-fixture.ts";
+import { enterEmptyHome } from "../support/home.ts";
 import { serverFixture } from "../support/server-fixture.ts";
 import { sandboxFor } from "../support/session.ts";
 import { maildirWorld } from "../worlds/maildir.ts";
@@ -45,6 +48,18 @@ test("a running server obeys each edit at once, and a broken file stops effects 
   expect((await call("send_email", letter("Two"))).delivery.status).toBe("sent");
   const indexes = async () => (await call("list_accounts")).accounts.map(({ index }) => index.complete);
   await expect.poll(indexes, { timeout: 20_000 }).toEqual([true, true]);
+});
+
+test("a server outlives a slip in the first config that is written beside it", async () => {
+  const home = enterEmptyHome();
+  vi.useFakeTimers({ toFake: ["setInterval"] });
+  const serving = startServing(loadConfig);
+  onTestFinished(() => serving.close().finally(vi.useRealTimers));
+  serving.app();
+  home.write("config.toml", "mode = ask");
+  await setImmediate();
+  expect(() => vi.advanceTimersByTime(10_000)).not.toThrow();
+  expect(serving.app).toThrow(/the value has no quotes/);
 });
 
 async function inProcess(settings) {
