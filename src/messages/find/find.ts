@@ -11,7 +11,7 @@ import { coveredByIndex } from "../offline/from-index.ts";
 import { assertInTime, isOverdue } from "../offline/scope.ts";
 import { beforeDeadline, isUnreachable, unlessSilent } from "../offline/waiting.ts";
 import { visibleMail } from "../visibility.ts";
-import { accentGaps, cappedGaps } from "./gaps.ts";
+import { accentGaps, indexGaps } from "./gaps.ts";
 import { allIfFew, askProvider, fetchEmails, isUnreadable } from "./provider-search.ts";
 import { withSearchTimeout } from "./search-timeout.ts";
 
@@ -96,7 +96,7 @@ function fromIndex(parts: Part[], mailboxesOf: (part: Part) => Mailbox[], page: 
   const gaps = parts.flatMap(({ account, query, indexed }) => {
     const { unreadable } = needsText(query) && indexed.length > 0 ? account.mailIndex.status(account.key) : {};
     const unread = `The text of ${unreadable} messages in account ${account.name} could not be read, and was not searched.`;
-    return [...(unreadable ? [unread] : []), ...cappedGaps(account, indexed, query)];
+    return [...(unreadable ? [unread] : []), ...indexGaps(account, indexed, query)];
   });
   return { emails: [], total: 0, ...found, gaps };
 }
@@ -178,7 +178,7 @@ export async function findIds(search: Search, most: number): Promise<{ ids: stri
   const limit = most + 1;
   const { account, query, scope, indexed, rest } = await divide(search);
   const ids = new Set(indexed.length > 0 ? account.mailIndex.matchingIds(scope(indexed), limit) : []);
-  const gaps = cappedGaps(account, indexed, query);
+  const gaps = indexGaps(account, indexed, query);
   for (const mailbox of rest) {
     assertInTime(account);
     const hits = await askProvider(account, mailbox, query, { order: "newest", offset: 0, limit });

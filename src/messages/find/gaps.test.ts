@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { appFixture } from "../../../test/support/app-fixture.ts";
+import { message } from "../../../test/support/messages.ts";
 import { serverFixture } from "../../../test/support/server-fixture.ts";
 import { dovecotWorld } from "../../../test/worlds/dovecot.ts";
+import { answersTo } from "../../services/outbox/thread-watch.ts";
 import { cappedGaps } from "./gaps.ts";
 
 test("a provider's search ignores accents in little mail, and in much says when one may have hidden some", async () => {
@@ -38,4 +41,16 @@ test("an indexed mailbox at the provider's cap is a gap, unless the query asks o
   expect(gaps({ kind: "after", time: 4_000 })).toHaveLength(1);
   expect(gaps({ kind: "after", time: 6_000 })).toEqual([]);
   expect(gaps({ kind: "arrived", time: 6_000 })).toEqual([]);
+});
+
+test("a listing from the index says that it lacks a message which the provider would not give", async () => {
+  const { app, call, world } = await appFixture({ world: dovecotWorld, account: { index: "full" } });
+  await world.deliver("INBOX", message());
+  world.relay.when(/BODYSTRUCTURE/, { refuse: "NO Damaged" }, { times: Infinity });
+  await app.indexing.syncNow(app.config.accounts, () => {});
+  const warnings = [expect.stringMatching(/would not give 1 message/)];
+  expect(await call("list_emails_metadata")).toMatchObject({ total: 0, warnings });
+  expect(await call("delete_emails", { query: "is:unread" })).toMatchObject({ matched: 0, warnings });
+  expect((await call("list_emails_metadata", { mailbox: "Sent" })).warnings).toEqual([]);
+  expect(await answersTo((await app.accounts())[0], ["<q@x.test>"], Date.now())).toEqual([]);
 });

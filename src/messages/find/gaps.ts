@@ -24,6 +24,18 @@ export function cappedGaps(account: Account, mailboxes: Mailbox[], query: Query 
   });
 }
 
+/** Sentences on what these mailboxes hold and the index does not, though it covers them. */
+export function indexGaps(account: Account, mailboxes: Mailbox[], query: Query): string[] {
+  if (mailboxes.length === 0) return [];
+  // The labels of a message that was never read are not known.
+  const stores = mailboxes.some(({ kind }) => kind === "label") ? null : mailboxes.map(({ name }) => name);
+  // One old damaged message must not fail every look at the latest arrivals, on which scheduled replies wait.
+  const latest = conjuncts(query).some(({ kind }) => kind === "arrived");
+  const count = latest ? 0 : account.mailIndex.withheld(account.key, stores);
+  const withheld = `The provider of account ${account.name} would not give ${count} message(s), which may be missing here.`;
+  return [...(count > 0 ? [withheld] : []), ...cappedGaps(account, mailboxes, query)];
+}
+
 /**
  * A provider's search for `Muller` may miss `Müller`. Any word could be so missed, so this speaks only where that is
  * likely or would mislead: when a match shows another spelling, and when nothing was found at all.

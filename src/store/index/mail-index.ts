@@ -73,5 +73,7 @@ export interface MailIndex {
   correspondence(account: string, most?: number): Correspondence | undefined;
   /** Who took part in a message's conversation before it; null where its sender is no newcomer. It never throws. */
   participantsBefore(account: string, emailId: string): string[] | null;
+  /** How many messages of these stores, or of all, the provider would not give at all. It never throws. */
+  withheld(account: string, stores: string[] | null): number;
   status(account: string): IndexStatus;
 }

@@ -11,7 +11,7 @@ import { within } from "./row-id.ts";
 import { countBy } from "./search/groups.ts";
 import { count, filterOf } from "./search/plan.ts";
 import { findPage } from "./search/search.ts";
-import { NO_STATUS, statusOf } from "./status.ts";
+import { countWithheld, NO_STATUS, statusOf } from "./status.ts";
 import { findThread } from "./threads.ts";
 import { correspondenceOf, participantsBefore } from "./triage/correspondence.ts";
 import { glancesSince } from "./triage/glances.ts";
@@ -129,6 +129,7 @@ export function readIndex(file: IndexFile): MailIndex {
       read((db) => glancesSince(db, syncedAccount(db, scope.account), scope, since, limit)),
     correspondence: (key, most) => ifSynced(key, (db, account) => correspondenceOf(db, account, most), undefined),
     participantsBefore: (key, emailId) => ifSynced(key, (db, { id }) => participantsBefore(db, id, emailId), []),
+    withheld: (key, stores) => ifSynced(key, (db, { id }) => countWithheld(db, id, stores), 0),
 
     status(key) {
       try {

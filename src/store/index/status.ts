@@ -37,3 +37,10 @@ export function statusOf(db: Database, key: string): IndexStatus & { pending: nu
       (unreadable > 0 ? `${unreadable} message(s) could not be read in full, so a search may miss them.` : null),
   };
 }
+
+export function countWithheld(db: Database, account: number, stores: string[] | null): number {
+  const sql = `SELECT count(*) AS n FROM mailboxes b CROSS JOIN wanted w ON w.mailbox = b.id AND lack = ${LACKS.unreadable}
+    WHERE account = ?1 AND (?2 IS NULL OR name IN (SELECT value FROM json_each(?2)))
+      AND NOT EXISTS (SELECT 1 FROM places WHERE mailbox = b.id AND key = w.key)`;
+  return db.get<{ n: number }>(sql, account, stores && JSON.stringify(stores))?.n ?? 0;
+}
