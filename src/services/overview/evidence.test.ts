@@ -72,3 +72,13 @@ test("strangers' talk on a list at the user's domain needs no reply, unlike a qu
   await got(2, "Left open", { ...list, from: "cy@three.example" });
   expect(subjects((await call("get_overview")).needs_reply).slice(8)).toEqual(["Left open"]);
 });
+
+test("lines give way so that a first page with long texts stays under 10 kB with --brief", async () => {
+  const { got, call } = await triageFixture({ args: ["--brief"] });
+  const text = "Накладная за декабрь по второму складу лежит у бухгалтера. ".repeat(4);
+  for (let n = 0; n < 30; n++) await got(1, `Склад ${n}`, { from: `p${n}@else.example`, text });
+  const overview = await call("get_overview");
+  expect(overview.needs_reply.length).toBeGreaterThan(8);
+  expect(overview.other.length).toBeGreaterThanOrEqual(4);
+  expect(Buffer.byteLength(JSON.stringify(overview))).toBeLessThan(10_000);
+});

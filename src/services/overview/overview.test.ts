@@ -149,7 +149,7 @@ test("pages join to the whole, and a checkpoint leaves only what is new", async 
 
   const first = await call("get_overview");
   expect(first.warnings.join()).toContain("5 in needs_reply");
-  expect(subjects(first.other)).toEqual([25, 26, 27, 28].map((n) => `Question ${n}`));
+  expect(subjects(first.other)).toEqual([25, 26, 27, 28, 29].map((n) => `Question ${n}`));
   expect((await call("get_overview", { checkpoint: first.checkpoint })).needs_reply).toEqual([]);
   await got(0, "New", { date: daysAgo(30), ...asking });
   const second = await call("get_overview", { checkpoint: first.checkpoint });

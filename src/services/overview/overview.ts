@@ -13,6 +13,7 @@ import { isOwnList } from "../../mail/triage/overview/needs-reply.ts";
 import { triage } from "../../mail/triage/overview/triage.ts";
 import { namePattern } from "../../mail/triage/wording/addressee.ts";
 import { type Gist, gistOf } from "../../mail/triage/wording/gist.ts";
+import { type Notice, noticeOf } from "../../mail/triage/wording/notice.ts";
 import type { Account } from "../../messages/account.ts";
 import { historyOf } from "../../messages/history/history.ts";
 import { judge } from "../../messages/history/judge.ts";
@@ -25,7 +26,7 @@ import { findIn, lastingMail, recentMail } from "./gather.ts";
 const MOST_READ = 3_000;
 
 /** Reading the words is most of the work, and an overview is asked for again and again. */
-const gists = new WeakMap<Account, Map<string, Gist>>();
+const readings = new WeakMap<Account, Map<string, { gist?: Gist; notice?: Notice }>>();
 
 export interface Period {
   since: number;
@@ -57,9 +58,9 @@ function sharesName(from: Address | null): boolean {
 function asMail(account: Account, emails: IdentifiedMessage[], all: Mailbox[], history: History): Mail[] {
   const names = new Map(all.map(({ role, name }) => [role, name]));
   const name = namePattern(namesOf(history));
-  const kept = gists.get(account);
-  const known = kept && kept.size < 2 * MOST_READ ? kept : new Map<string, Gist>();
-  gists.set(account, known);
+  const kept = readings.get(account);
+  const known: NonNullable<typeof kept> = kept && kept.size < 2 * MOST_READ ? kept : new Map();
+  readings.set(account, known);
   return emails.flatMap((email) => {
     const isIn = (role: Role) => email.mailboxes.includes(names.get(role) ?? "");
     if (hasFlag(email.flags, DRAFT) || isIn("drafts")) return [];
@@ -74,11 +75,10 @@ function asMail(account: Account, emails: IdentifiedMessage[], all: Mailbox[], h
       isIn("sent") || (fromMe && cautions.length === 0 && !passedOn && !(isIn("inbox") && email.message.automated));
     // Text that has been fetched or indexed since is read again.
     const key = `${email.emailId} ${email.message.text.length} ${mine || name.source}`;
-    const gist = () => {
-      const found = known.get(key) ?? gistOf(email.message, mine ? undefined : name);
-      known.set(key, found);
-      return found;
-    };
+    const reading = known.get(key) ?? {};
+    known.set(key, reading);
+    const gist = () => (reading.gist ??= gistOf(email.message, mine ? undefined : name));
+    const notice = () => (reading.notice ??= noticeOf(fold(email.message.subject ?? ""), email.message.text));
     // A person may relay mail through a service, but a firm's "How did we do?" is a program's.
     const speaks = () => gist().asks && sharesName(email.message.from);
     const byProgram = kind === "person" && !mine && !forged && isSentByProgram(email, history) && !speaks();
@@ -93,6 +93,7 @@ function asMail(account: Account, emails: IdentifiedMessage[], all: Mailbox[], h
       arrived: mine ? writtenAt(email) : email.received,
       namesUser: () => name.test(fold(email.message.text)),
       gist,
+      notice,
     };
   });
 }

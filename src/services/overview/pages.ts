@@ -1,6 +1,7 @@
 import { Failure } from "../../failure.ts";
 import { type Entry, TIERS, type Tier, writtenAt } from "../../mail/triage/overview/mail.ts";
 import { LISTS } from "../../mail/triage/overview/triage.ts";
+import { countWithin, entrySize, lineSize } from "./size.ts";
 
 const NAMES = [...LISTS, "other", "bulk"] as const;
 type ListName = (typeof NAMES)[number];
@@ -16,11 +17,12 @@ const MOST = {
   other: 40,
   bulk: 20,
 };
-/** A first page takes entries of each tier until its lists hold this many together. */
-const ROOM: Record<Tier, number> = { sure: Number.POSITIVE_INFINITY, unsure: 20, faint: 8 };
+/** A first page takes every sure entry, and those of the other tiers until its lists hold this many together. */
+const ROOM: Record<Exclude<Tier, "sure">, number> = { unsure: 24, faint: 8 };
 const FIRST_GROUPS = 6;
-/** Lines take the room that entries leave on a first page, two to an entry. */
-const linesBeside = (entries: number) => Math.min(Math.max(2 * (23 - entries), 8), 24);
+/** What entries and lines may take of a first page. With the groups and the checkpoint, that is under 10 kB. */
+const BYTES = 8_400;
+const LINES = { fewest: 4, most: 24, bytes: 700 };
 
 const byRank = (a: Entry, b: Entry) =>
   TIERS.indexOf(a.tier) - TIERS.indexOf(b.tier) ||
@@ -53,28 +55,27 @@ export class Pager {
   /** Ranks every list, and gives this page of each. */
   entries<T extends Entry>(listOf: (name: Exclude<ListName, "bulk">) => T[]) {
     const lists = LISTS.map((name) => ({ name, ranked: listOf(name).toSorted(byRank) }));
-    const first = new Set(
-      lists
-        .flatMap(({ name, ranked }) => ranked.slice(0, MOST[name]))
-        .sort(byRank)
-        .filter(({ tier }, place) => place < ROOM[tier]),
-    );
+    const ranked = lists.flatMap(({ name, ranked }) => ranked.slice(0, MOST[name])).sort(byRank);
+    const fitting = countWithin(ranked, entrySize, BYTES - LINES.bytes);
+    const first = new Set(ranked.filter(({ tier }, place) => tier === "sure" || place < Math.min(ROOM[tier], fitting)));
     const pages = new Map<ListName, T[]>(
       lists.map(({ name, ranked }) => [name, this.cut(name, ranked, ranked.filter((each) => first.has(each)).length)]),
     );
-    const room = linesBeside(first.size);
     // What may be a need and finds no room as an entry still gets a line.
     const isDefault = this.since === undefined && this.limit === undefined;
     const crowdedOut = (isDefault ? lists : [])
       .flatMap(({ ranked }) => ranked.filter((each) => each.tier !== "faint" && !first.has(each)))
       .sort(byRank)
-      .slice(0, room / 2);
+      .slice(0, LINES.most / 2);
     const without = (entries: T[], others: T[]) => {
       const mails = new Set(others.map(({ mail }) => mail));
       return entries.filter(({ mail }) => !mails.has(mail));
     };
-    const other = this.cut("other", without(listOf("other"), [...first]).sort(byRank), room - crowdedOut.length);
-    return pages.set("other", without([...crowdedOut, ...other], [...pages.values()].flat()));
+    const rest = without(listOf("other"), [...first]).sort(byRank);
+    const spare = [...first].reduce((bytes, each) => bytes - entrySize(each), BYTES);
+    const room = Math.max(countWithin([...crowdedOut, ...rest].slice(0, LINES.most), lineSize, spare), LINES.fewest);
+    const other = this.cut("other", rest, Math.max(room - crowdedOut.length, 0));
+    return pages.set("other", without([...crowdedOut.slice(0, room), ...other], [...pages.values()].flat()));
   }
 
   groups<T>(ranked: T[]): T[] {

@@ -5,6 +5,7 @@ import type { Undelivered } from "../bounce.ts";
 import type { History } from "../history.ts";
 import type { Kind } from "../kind.ts";
 import type { Gist } from "../wording/gist.ts";
+import type { Notice } from "../wording/notice.ts";
 
 /** A message with what triage has found out about it. */
 export interface Mail extends IdentifiedMessage {
@@ -20,8 +21,9 @@ export interface Mail extends IdentifiedMessage {
   arrived: number;
   /** Its text holds the user's name anywhere. This is much quicker to tell than its gist. */
   namesUser(): boolean;
-  /** Worked out on first use. */
+  /** Its words as a person's and as a program's, worked out on first use. */
   gist(): Gist;
+  notice(): Notice;
 }
 
 export interface Setting {

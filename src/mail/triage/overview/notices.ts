@@ -5,7 +5,6 @@ import { ANSWERED, hasFlag, SEEN } from "../../email.ts";
 import { fold } from "../../query/fold.ts";
 import { isMachine, isOffice } from "../kind.ts";
 import { actionIn, isSettled } from "../wording/actions.ts";
-import { noticeOf } from "../wording/notice.ts";
 import { FEW_MESSAGES, isRoutine, patternOf } from "./glance.ts";
 import {
   type Entry,
@@ -35,7 +34,7 @@ function noticeEntry(mail: Mail, siblings: Mail[], own: Mail[], { history }: Set
   const after = (later: Mail) => writtenAt(later) > writtenAt(mail);
   if (visitor && own.some((later) => after(later) && recipientKeys(later).includes(visitor))) return undefined;
   const addressed = isAddressed(mail, history);
-  const { action, titled, excuses, routine, english, ...notice } = noticeOf(subject, message.text);
+  const { action, titled, excuses, routine, english, ...notice } = mail.notice();
   const grave = /failed|signature|enquiry/.test(action ?? "");
   if (!grave && !visitor && excuses) return undefined;
   const few = siblings.length <= FEW_MESSAGES;
