@@ -50,14 +50,14 @@ export async function whatReplaced(
       ...(found.total > MOST ? [`Only the next ${MOST} of its sender's ${found.total} invitations were read.`] : []),
       ...(unread > 0 ? [`${unread} of its sender's invitations could not be read.`] : []),
     ];
-    const doubts = gap ? [`${email.emailId}: A later update to this invitation may have been missed. ${gap}`] : [];
+    const missed = gap ? [`${email.emailId}: A later update to this invitation may have been missed. ${gap}`] : [];
     const others = emails.filter(
       (each) =>
         judge(account, each).cautions.length === 0 && !removesOthers(account, invitation, each.message.invitation),
     );
     const later = replacementOf(email, others);
     const update = later?.message.invitation;
-    if (!later || !update) return { warnings: doubts };
+    if (!later || !update) return { warnings: missed };
     const start =
       update.start && `${update.start.wall.replace("T", " ").slice(0, 16)} ${update.start.zone ?? ""}`.trim();
     const cancelled = update.method === "CANCEL" || update.status === "cancelled";
@@ -68,7 +68,7 @@ export async function whatReplaced(
       emailId: later.emailId,
       cancelled,
       how,
-      warnings: [`${email.emailId}: This invitation was ${how}.`, ...doubts],
+      warnings: [`${email.emailId}: This invitation was ${how}.`, ...missed],
     };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
