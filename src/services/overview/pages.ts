@@ -21,7 +21,7 @@ const MOST = {
 const ROOM: Record<Exclude<Tier, "sure">, number> = { unsure: 24, faint: 8 };
 const FIRST_GROUPS = 6;
 /** What entries and lines may take of a first page. With the groups and the checkpoint, that is under 10 kB. */
-const BYTES = 8_400;
+const BYTES = 8_100;
 const LINES = { fewest: 4, most: 24, bytes: 700 };
 
 const byRank = (a: Entry, b: Entry) =>
