@@ -1,4 +1,5 @@
 // A time to come as people say it: a span, or a day, a clock time and a zone in any order.
+// chrono-node is an hour out across a change of the clocks, and guesses where mail must not: "at 3", 01/04/2026.
 import { Failure } from "../../failure.ts";
 import { instantOf } from "../calendar/zones.ts";
 import { parseDate } from "./dates.ts";
