@@ -25,6 +25,8 @@ test.each([
   [{ confirm: "True" }, { confirm: true }],
   [{ confirm: "false" }, { confirm: false }],
   [{ order: "ASC" }, { order: "asc" }],
+  [{ order: "Oldest" }, { order: "asc" }],
+  [{ body: "yes" }, { body: "yes" }],
   [{ account_name: "work" }, { account: "work" }],
   [{ to: '["a@x.test","b@x.test"]' }, { to: [{ address: "a@x.test" }, { address: "b@x.test" }] }],
   [{ to: "A <a@x.test>, b@x.test" }, { to: [{ name: "A" }, { address: "b@x.test" }] }],

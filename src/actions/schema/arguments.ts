@@ -26,6 +26,14 @@ const MEANT: Record<string, string[]> = {
   unread: ["seen"],
 };
 
+const SYNONYMS = new Map([
+  ["yes", "accept"],
+  ["no", "decline"],
+  ["maybe", "tentative"],
+  ["newest", "desc"],
+  ["oldest", "asc"],
+]);
+
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -52,9 +60,9 @@ function coerce(value: unknown, schema: JsonSchema, path: string): unknown {
       if (!["string", "number", "boolean"].includes(typeof single)) return value;
       const word = String(single).trim().toLowerCase();
       // "accepted", "declined", "descending".
-      const inflected = (option: unknown) =>
-        ["d", "ed", "ly", "ending"].some((ending) => word === `${option}${ending}`);
-      return schema.enum?.find((option) => option === word) ?? schema.enum?.find(inflected) ?? String(single);
+      const meant = (option: unknown) =>
+        option === SYNONYMS.get(word) || ["d", "ed", "ly", "ending"].some((ending) => word === `${option}${ending}`);
+      return schema.enum?.find((option) => option === word) ?? schema.enum?.find(meant) ?? String(single);
     }
     case "integer":
       return typeof value === "string" && /^\s*[+-]?\d+(\.0*)?\s*$/.test(value) ? Number(value) : value;
