@@ -32,7 +32,7 @@ export const isUnreachable = (error: unknown): error is Failure =>
 export const patienceMs = (account: Account): number =>
   isSilent(account) ? BRIEF_MS : Math.max(PATIENCE_MS - elapsedMs(), BRIEF_MS);
 
-function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
+export function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
     // If our own event loop was blocked, the answer may have arrived and not been read yet.
     const timer = setTimeout(() => setImmediate(resolve, false), ms);

@@ -3,11 +3,17 @@ import { Failure, isFailure, toFailure } from "../../failure.ts";
 import { type Outgoing, recipientsOf } from "../../mail/compose/draft.ts";
 import type { Account, Profile } from "../../messages/account.ts";
 import { quietly } from "../../messages/changes/writer.ts";
+import { settlesWithin } from "../../messages/offline/waiting.ts";
 import { HEARTBEAT_MS } from "../../store/state/sends.ts";
 import { inTurn } from "../jobs.ts";
 import { type Delivery, type Dispatch, listRecipients, statusOf } from "./delivery.ts";
 import { file } from "./filing.ts";
 import type { OutboxItem } from "./held.ts";
+
+/** A host that gives up on the call would leave the model to guess whether the message went. */
+const FILING_MS = 10_000;
+const STILL_FILING =
+  "The message went out, and is still being filed, since the provider is slow. Do not send it again.";
 
 /** A transport throws a `Failure` only when nothing left. Anything else that it throws proves nothing. */
 async function submit(transport: Transport, message: Outgoing): Promise<Submission & { failure?: Failure }> {
@@ -70,8 +76,15 @@ function failed(
   return { delivery: { ...delivery, approval_id: id }, failure: new Failure(failure.code, failure.reason, next) };
 }
 
-/** Makes one attempt at a journalled send, and records what came of it before doing anything else. */
-export async function dispatch(profile: Profile, attempt: Attempt): Promise<Dispatch> {
+/**
+ * Makes one attempt at a journalled send, and records what came of it before doing anything else. The filing may
+ * outlast the answer, so `track` is given it.
+ */
+export async function dispatch(
+  profile: Profile,
+  attempt: Attempt,
+  track: (filing: Promise<unknown>) => void,
+): Promise<Dispatch> {
   const { account, transport, id, item } = attempt;
   const { state } = profile;
   const { message } = item;
@@ -96,7 +109,7 @@ export async function dispatch(profile: Profile, attempt: Attempt): Promise<Disp
       state.jobs.add(job, account.key);
     }),
   );
-  const filed = await inTurn(profile, job, async () => {
+  const filing = inTurn(profile, job, async () => {
     // A scheduler may have got there first.
     const recorded = state.sends.get(id);
     if (recorded?.delivery) delivery.sent_copy = JSON.parse(recorded.delivery).sent_copy;
@@ -104,5 +117,7 @@ export async function dispatch(profile: Profile, attempt: Attempt): Promise<Disp
   }).catch((error) => [
     `The message went out, but is not filed yet (${toFailure(error).reason}). Do not send it again.`,
   ]);
-  return { delivery, warnings: [...warnings, ...filed] };
+  track(filing);
+  const filed = (await settlesWithin(FILING_MS, filing)) ? await filing : [STILL_FILING];
+  return { delivery: { ...delivery }, warnings: [...warnings, ...filed] };
 }

@@ -100,3 +100,39 @@ test("SIGHUP lets a send finish and be filed", async () => {
   await ended;
   expect(await stored("Sent")).toHaveLength(1);
 });
+
+test("a send is answered while a slow provider still files it, and closing waits for the copy", async () => {
+  const { app, call, subjects } = await appFixture();
+  const [{ reader }] = await app.accounts();
+  const append = reader.append.bind(reader);
+  let answer;
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  vi.spyOn(reader, "append").mockImplementation(async (...args) => {
+    vi.advanceTimersByTime(20_000);
+    await new Promise((resolve) => (answer = resolve));
+    return append(...args);
+  });
+  const sending = call("send_email", NOTE);
+  let result;
+  sending.then((value) => (result = value));
+  await vi.waitFor(() => expect(result).toBeDefined(), 10_000).finally(() => setImmediate(answer));
+  expect(result).toMatchObject({
+    delivery: { status: "sent", sent_copy: "unknown" },
+    warnings: [expect.stringContaining("still being filed")],
+  });
+  await app.outbox.drain();
+  expect(app.state.sends.recent(0, 1)[0].kept).toBe(0);
+  expect(await subjects("Sent")).toEqual(["Note"]);
+});
+
+test("the duplicate guard knows a retry with other bullets, emphasis or a last full stop", async () => {
+  const { call, delivered } = await appFixture();
+  const body = "Bring:\n- the key\n- 2*3 m of hose\nBye";
+  await call("send_email", { ...NOTE, body });
+  const bodies = [body.replaceAll("- ", "* "), body.replaceAll("- ", "• "), body.replace("key", "**key**"), `${body}.`];
+  for (const retry of [...bodies.map((body) => ({ body })), { body, subject: "note." }])
+    await expect(call("send_email", { ...NOTE, ...retry })).rejects.toThrow(/^duplicate_send/);
+  for (const other of [body.replace("2*3", "23"), body.replace("key", "KEY")])
+    await call("send_email", { ...NOTE, body: other });
+  expect(await delivered()).toHaveLength(3);
+});

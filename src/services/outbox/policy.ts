@@ -71,22 +71,25 @@ export function fingerprintOf(draft: Draft): string {
   );
 }
 
-/** Without what a model varies when it writes the same text again: spacing, and the style of quotes and dashes. */
+/** Without what a model varies when it writes the same text again: spacing, a last full stop, and the style of marks. */
 const plainly = (text: string) =>
   text
     .normalize("NFKC")
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .replace(/^[ \t]*[*•◦·+] /gm, "- ")
+    .replaceAll("**", "")
     .replace(/[\p{Quotation_Mark}`\u02bc\u2032]/gu, "'")
     .replace(/\s*\p{Dash}+\s*/gu, "-")
     .replace(/\s+/g, " ")
-    .trim();
+    .trim()
+    .replace(/\.$/, "");
 
 /** A fingerprint that is also equal for a retry which reads the same. */
 export function likenessOf(draft: Draft): string {
   const { html } = draft;
   const links = html?.match(/(?<=\b(?:href|src)=["']?)(?!cid:)[^"'\s>]+/gi) ?? [];
   const text = [plainly(html === null ? draft.text : htmlToText(html).text), ...links].join(" ");
-  return fingerprintOf({ ...draft, subject: plainly(draft.subject), text, html: null });
+  return fingerprintOf({ ...draft, subject: plainly(draft.subject).toLowerCase(), text, html: null });
 }
 
 export function assertNotDuplicate(sends: Sends, draft: Draft): void {

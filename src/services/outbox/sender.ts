@@ -7,7 +7,7 @@ import type { Account, Profile } from "../../messages/account.ts";
 import { canOutliveHost, whoWillRun } from "../jobs.ts";
 import { assertWithinLimits } from "../outgoing.ts";
 import { type Dispatch, waitingDelivery } from "./delivery.ts";
-import { dispatch } from "./dispatch.ts";
+import { type Attempt, dispatch } from "./dispatch.ts";
 import { changeSince, reasonToHold } from "./due.ts";
 import { type OutboxItem, packHeld, redated, unpackHeld } from "./held.ts";
 import { assertNotDuplicate, assertUnderRate, fingerprintOf, likenessOf, objectionTo } from "./policy.ts";
@@ -80,9 +80,7 @@ export class Sender {
     });
     if (sendAt === now) {
       const dated = item.sendAt ? redated(item, now) : item;
-      return this.track(
-        dispatch(this.profile, { account, transport, id, item: dated, from: approved ? "held" : undefined }),
-      );
+      return this.attempt({ account, transport, id, item: dated, from: approved ? "held" : undefined });
     }
     const stays = sendAt !== item.sendAt && canOutliveHost();
     const who = stays ? "Postwright keeps running until it has gone." : whoWillRun(this.profile);
@@ -133,10 +131,14 @@ export class Sender {
     });
     if (transport) {
       const attempt = { account, transport, id, item: redated(item, Date.now()) };
-      const { failure } = await this.track(dispatch(this.profile, { ...attempt, from: "scheduled" }));
+      const { failure } = await this.attempt({ ...attempt, from: "scheduled" });
       if (failure && state.sends.get(id)?.status === "scheduled") throw failure;
     }
     finish();
+  }
+
+  private attempt(attempt: Attempt): Promise<Dispatch> {
+    return this.track(dispatch(this.profile, attempt, (filing) => this.track(filing)));
   }
 
   track<T>(work: Promise<T>): Promise<T> {
@@ -145,6 +147,6 @@ export class Sender {
   }
 
   async drain(): Promise<void> {
-    await Promise.allSettled(this.underWay);
+    while (this.underWay.size > 0) await Promise.allSettled(this.underWay);
   }
 }
