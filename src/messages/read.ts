@@ -7,6 +7,7 @@ import type { IdRecord } from "../store/state/ids.ts";
 import type { Account } from "./account.ts";
 import { followMoves, noSuchMessage } from "./ids/follow.ts";
 import type { Handle } from "./ids/handle.ts";
+import { isGone } from "./ids/not-seen.ts";
 import { recordReread, recordSeen } from "./ids/places.ts";
 import { currentPlacements, fetchedOrIndexed } from "./offline/from-index.ts";
 import { fromProviderOnly } from "./offline/scope.ts";
@@ -110,7 +111,6 @@ export function placementsOf(account: Account, handles: Handle[], journalled: bo
 /** Confirmed by the provider, so that its ref can be used. */
 export async function readOne(handle: Handle, depth: Depth): Promise<IdentifiedMessage> {
   const [outcome] = await fromProviderOnly(handle.account, () => readEmails(handle.account, [handle], depth));
-  if (outcome?.ok === false && outcome.failure.code === "not_found")
-    throw noSuchMessage(handle.typed ?? handle.emailId);
+  if (outcome?.ok === false && isGone(outcome.failure)) throw noSuchMessage(handle.typed ?? handle.emailId);
   return depth === "text" ? withRetrievedText(handle.account, unwrap(outcome)) : unwrap(outcome);
 }

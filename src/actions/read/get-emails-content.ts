@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { groupBy } from "../../batches.ts";
-import type { Failure } from "../../failure.ts";
+import { Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { formatAddress } from "../../mail/address.ts";
 import type { IdentifiedMessage } from "../../mail/email.ts";
 import type { Account } from "../../messages/account.ts";
 import { markAsRead } from "../../messages/changes/mark-as-read.ts";
 import { learnHistory } from "../../messages/history/learn.ts";
+import { isGone } from "../../messages/ids/not-seen.ts";
 import { resolveIds } from "../../messages/ids/resolve.ts";
 import { allowIndexAnswers } from "../../messages/offline/scope.ts";
 import { isOutage } from "../../messages/read.ts";
@@ -76,7 +77,7 @@ async function contentOf(account: Account, email: IdentifiedMessage, args: z.out
 
 /** One sentence for each cause. */
 function describeFailures(failed: { id: string; failure: Failure }[]): string[] {
-  const byCause = groupBy(failed, ({ failure }) => (failure.code === "not_found" ? "" : failure.message));
+  const byCause = groupBy(failed, ({ failure }) => (isGone(failure) ? "" : failure.message));
   return [...byCause].map(([cause, alike]) => {
     const which = alike.length > 3 ? `${alike.length} ids` : alike.map(({ id }) => id).join(", ");
     const why =
@@ -116,7 +117,11 @@ export const getEmailsContent = defineAction({
       return outcome?.ok === false ? [{ id, failure: outcome.failure }] : [];
     });
     const outage = failed.find(({ failure }) => isOutage(failure));
-    if (outage && emails.length === 0) throw outage.failure;
+    if (outage && emails.length === 0) {
+      const { code, reason, next } = outage.failure;
+      const hint = "Without include_headers, what is synced can be read";
+      throw args.include_headers ? new Failure(code, reason, `${next.replace(/\.$/, "")}. ${hint}`) : outage.failure;
+    }
 
     const notes = [...read.values()].flatMap((outcome) => (outcome.ok ? outcome.value.warnings : []));
     if (args.mark_as_read) {

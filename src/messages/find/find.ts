@@ -11,7 +11,7 @@ import { coveredByIndex } from "../offline/from-index.ts";
 import { assertInTime, isOverdue } from "../offline/scope.ts";
 import { beforeDeadline, isUnreachable, unlessSilent } from "../offline/waiting.ts";
 import { visibleMail } from "../visibility.ts";
-import { accentGaps, indexGaps } from "./gaps.ts";
+import { accentGaps, indexGaps, notSearched } from "./gaps.ts";
 import { allIfFew, askProvider, fetchEmails, isUnreadable } from "./provider-search.ts";
 import { withSearchTimeout } from "./search-timeout.ts";
 
@@ -64,10 +64,7 @@ async function fromProvider(
     const hits = await askProvider(account, mailbox, query, window, onDamage, all?.get(mailbox)).catch((error) => {
       if (!isUnreadable(error) || ++refused === rest.length) throw error;
       // One that was deleted since it was listed hides nothing.
-      const gaps =
-        error.code === "mailbox_not_found"
-          ? []
-          : [`${mailbox.name} in account ${account.name} was not searched: ${error.reason}.`];
+      const gaps = error.code === "mailbox_not_found" ? [] : [notSearched(account, mailbox, error)];
       return { refs: [], total: 0, gaps };
     });
     findings.emails.push(...(await fetchEmails(account, hits.refs, depth, onDamage)));

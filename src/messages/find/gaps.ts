@@ -1,8 +1,12 @@
+import type { Failure } from "../../failure.ts";
 import { dateOf, type IdentifiedMessage } from "../../mail/email.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
 import { accentableWords, otherSpelling } from "../../mail/query/accents.ts";
 import { conjuncts, EVERYTHING, type Query } from "../../mail/query/query.ts";
 import type { Account } from "../account.ts";
+
+export const notSearched = (account: Account, mailbox: Mailbox, { reason }: Failure): string =>
+  `${mailbox.name} in account ${account.name} was not searched: ${reason}.`;
 
 /** A capped mailbox is a few short in the index between a removal and the next sync. */
 const NEARLY = 0.99;

@@ -164,8 +164,3 @@ export async function lookUp(
 /** This one mailbox cannot be searched, which is no reason to give up on the others. */
 export const isUnreadable = (error: unknown): error is Failure =>
   isFailure(error, "mailbox_not_found", "permission_denied", "provider_error");
-
-export function passOverUnreadable(error: unknown): IdentifiedMessage[] {
-  if (isUnreadable(error)) return [];
-  throw error;
-}

@@ -33,13 +33,14 @@ export function contentKey({ message }: IdentifiedMessage): string {
 }
 
 /** `named` has every mailbox checked first. Finding nothing in an outage proves nothing. */
-async function withMessageId(account: Account, id: string, named: boolean): Promise<Handle[]> {
+async function withMessageId(account: Account, id: string, named: boolean, gaps: string[]): Promise<Handle[]> {
   const mailboxes = storesIn(await mailboxesOf(account));
-  const { emails } = await findEmails(
+  const { emails, gaps: own } = await findEmails(
     [{ account, mailboxes, query: { kind: "messageId", id }, named }],
     { order: "newest", offset: 0, limit: 20 },
     "headers",
   );
+  gaps.push(...own);
   if (emails.length === 0) {
     const outage = outageOf(account);
     if (outage) throw outage;
@@ -49,22 +50,28 @@ async function withMessageId(account: Account, id: string, named: boolean): Prom
 }
 
 /** An account that fails does not hide a message in another, but it may hold a second one that a change could mean. */
-async function inAnyAccount(accounts: Account[], id: string, where: Where): Promise<Handle[]> {
-  const answers = await acrossAccounts(accounts, (account) => withMessageId(account, id, false));
+async function inAnyAccount(accounts: Account[], id: string, where: Where, gaps: string[]): Promise<Handle[]> {
+  const answers = await acrossAccounts(accounts, (account) => withMessageId(account, id, false, gaps));
   const found = () => answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
   if (found().length === 0) {
     // The index may be a minute behind outside the inbox.
     const indexed = accounts.filter(({ index }, i) => index !== "off" && answers[i]?.status === "fulfilled");
-    answers.push(...(await acrossAccounts(indexed, (account) => withMessageId(account, id, true))));
+    answers.push(...(await acrossAccounts(indexed, (account) => withMessageId(account, id, true, gaps))));
   }
   const failed = answers.find((answer) => answer.status === "rejected");
   if (failed && (found().length === 0 || where.changing)) throw failed.reason;
   return found();
 }
 
-export async function byMessageId(accounts: Account[], typed: string, where: Where): Promise<Handle | undefined> {
+/** What was not searched is added to `gaps`. */
+export async function byMessageId(
+  accounts: Account[],
+  typed: string,
+  where: Where,
+  gaps: string[],
+): Promise<Handle | undefined> {
   const id = `<${typed.replace(/^<|>$/g, "")}>`;
-  const handles = await inAnyAccount(accounts, id, where);
+  const handles = await inAnyAccount(accounts, id, where, gaps);
   if (handles.length <= 1) return handles[0];
 
   const found: (Handle & { email: IdentifiedMessage; rank: number })[] = [];

@@ -3,7 +3,9 @@ import { failed } from "../../backends/outcome.ts";
 import { Failure, toFailure } from "../../failure.ts";
 import type { IdRecord } from "../../store/state/ids.ts";
 import type { Account } from "../account.ts";
+import { notSearched } from "../find/gaps.ts";
 import { type Handle, handleOf, withoutRepeats } from "./handle.ts";
+import { NotSeen } from "./not-seen.ts";
 import { relocate } from "./relocate.ts";
 
 /** The same words for an id that never was, one whose message is gone, and one that `allowed_senders` hides. */
@@ -34,8 +36,15 @@ export async function followMoves<T>(account: Account, handles: Handle[], attemp
   await tryAtRecordedPlace(unique);
   const missed = unique.filter(({ emailId, record }) => record && !outcomes.has(emailId));
   try {
-    if (missed.length > 0) await relocate(account, recordsOf(missed));
+    const unsearched = missed.length > 0 ? await relocate(account, recordsOf(missed)) : [];
     await tryAtRecordedPlace(missed.map(({ emailId }) => handleOf(account, emailId)));
+    // A fault may pass, so work that waits on the message tries again. A mailbox that is closed to the user stays so.
+    const skipped = unsearched.find(({ failure }) => failure.code === "provider_error") ?? unsearched[0];
+    if (skipped) {
+      const code = skipped.failure.code === "provider_error" ? "provider_error" : "not_found";
+      const unsure = failed(new NotSeen(code, notSearched(account, skipped.mailbox, skipped.failure)));
+      for (const { emailId } of missed) if (!outcomes.has(emailId)) outcomes.set(emailId, unsure);
+    }
   } catch (error) {
     for (const { emailId } of missed) outcomes.set(emailId, failed(toFailure(error)));
   }

@@ -1,16 +1,22 @@
 import { batches } from "../../batches.ts";
+import type { Failure } from "../../failure.ts";
 import { type IdentifiedMessage, sameRef } from "../../mail/email.ts";
 import type { Mailbox } from "../../mail/mailbox.ts";
 import { and, EVERYTHING, or, type Query } from "../../mail/query/query.ts";
 import type { IdRecord } from "../../store/state/ids.ts";
 import type { StateStore } from "../../store/state/state.ts";
 import type { Account } from "../account.ts";
-import { lookUp, passOverUnreadable } from "../find/provider-search.ts";
+import { isUnreadable, lookUp } from "../find/provider-search.ts";
 import { internalsOf } from "../internals.ts";
 import { storesIn } from "../mailboxes.ts";
 import { assertInTime } from "../offline/scope.ts";
 import { sameContent } from "./identify.ts";
 import { recordSuccessor, recordVanished } from "./places.ts";
+
+interface Unsearched {
+  mailbox: Mailbox;
+  failure: Failure;
+}
 
 const LIKELY_FIRST = ["archive", "trash", "inbox", "junk", "sent"];
 const rank = ({ role }: Mailbox) => (role && LIKELY_FIRST.includes(role) ? LIKELY_FIRST.indexOf(role) : 9);
@@ -42,9 +48,9 @@ function strayCopyOf(state: StateStore, record: IdRecord, seen: IdentifiedMessag
 
 /**
  * Looks through the account for messages that are no longer where their ids say. Seeing one is enough: `identify`
- * then moves its id.
+ * then moves its id. Answers with the mailboxes that could not be searched.
  */
-export async function relocate(account: Account, records: IdRecord[]): Promise<void> {
+export async function relocate(account: Account, records: IdRecord[]): Promise<Unsearched[]> {
   const { state } = internalsOf(account);
   const { ids } = state;
   const isLost = (record: IdRecord) => ids.get(record.emailId)?.present === 0;
@@ -56,7 +62,7 @@ export async function relocate(account: Account, records: IdRecord[]): Promise<v
       return now?.present && sameRef(now, record);
     }),
   );
-  if (!records.some(isLost)) return;
+  if (!records.some(isLost)) return [];
 
   const mailboxes = await account.reader.mailboxes({ fresh: true });
   const drafts = mailboxes.find(({ role }) => role === "drafts")?.name ?? "";
@@ -65,11 +71,17 @@ export async function relocate(account: Account, records: IdRecord[]): Promise<v
     await lookUp(account, box, EVERYTHING, "text");
   }
   const seen: IdentifiedMessage[] = [];
+  const unsearched: Unsearched[] = [];
   for (const mailbox of storesIn(mailboxes).sort((a, b) => rank(a) - rank(b))) {
     for (const batch of batches(records.filter(isLost), 25)) {
       assertInTime(account);
       const depth = batch.some(({ digest }) => digest) ? "text" : "headers";
-      const found = await lookUp(account, mailbox, or(...batch.map(queryFor)), depth).catch(passOverUnreadable);
+      const found = await lookUp(account, mailbox, or(...batch.map(queryFor)), depth).catch((failure) => {
+        if (!isUnreadable(failure)) throw failure;
+        // One that was deleted since it was listed hides nothing.
+        if (failure.code !== "mailbox_not_found") unsearched.push({ mailbox, failure });
+        return [];
+      });
       seen.push(...found);
     }
   }
@@ -77,4 +89,5 @@ export async function relocate(account: Account, records: IdRecord[]): Promise<v
     const successor = newVersionOf(record, seen, drafts) ?? strayCopyOf(state, record, seen);
     if (successor) recordSuccessor(account, record.emailId, successor);
   }
+  return unsearched;
 }

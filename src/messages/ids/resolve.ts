@@ -14,6 +14,7 @@ import { byMessageId, type Where } from "./by-message-id.ts";
 import { noSuchMessage } from "./follow.ts";
 import type { Handle } from "./handle.ts";
 import { handleOf } from "./handle.ts";
+import { NotSeen } from "./not-seen.ts";
 import { idAt, recordOf } from "./places.ts";
 
 const isNumber = (id: string) => /^\d{1,15}$/.test(id);
@@ -74,7 +75,10 @@ export async function resolveIds(profile: Profile, ids: string[], where: Where):
     if (looksLikeEmailId(id)) return byEmailId(profile, id);
     if (!/^(<.+>|\S+@\S+)$/.test(id) || id.length > 998) return undefined;
     const others = where.anyAccount ? (await profile.accounts()).filter((account) => !named.includes(account)) : [];
-    return (await byMessageId(named, id, where)) ?? byMessageId(others, id, where);
+    const gaps: string[] = [];
+    const handle = (await byMessageId(named, id, where, gaps)) ?? (await byMessageId(others, id, where, gaps));
+    if (!handle && gaps[0]) throw new NotSeen("not_found", gaps[0]);
+    return handle;
   };
   const outcomes: Outcome<Handle>[] = [];
   for (const id of ids) {
