@@ -52,3 +52,12 @@ test("the demo saves into a folder of its own, and nowhere else in its data", as
   ]);
   expect((await save("--save-path", join(data, "demo", "mail"))).stderr).toContain("own config or data");
 });
+
+test("an mbox keeps the bytes of a part in binary encoding", async () => {
+  const { world, sandbox, call } = await serverFixture();
+  const picture = "PNG\r\n\x1a\n.";
+  const header = "Message-ID: <b@x.test>\r\nContent-Type: image/png\r\nContent-Transfer-Encoding: binary";
+  await world.deliver("INBOX", `${header}\r\n\r\n${picture}`);
+  await call("export_emails", { email_ids: "<b@x.test>", what: "mbox", save_path: "all.mbox" });
+  expect(readFileSync(join(sandbox.downloads, "all.mbox"), "latin1")).toContain(picture);
+});

@@ -79,6 +79,10 @@ function decodeUuencode(body: Buffer): Buffer {
   return out.subarray(0, length);
 }
 
+/** Changing the line ends of such a message would damage that part. */
+export const hasBinaryPart = (raw: Buffer): boolean =>
+  /^content-transfer-encoding:\s*binary/im.test(raw.toString("latin1"));
+
 /** Turns each bare LF into CRLF. Returns `bytes` itself when there is none. */
 export function withCrlf(bytes: Buffer): Buffer {
   let bare = 0;

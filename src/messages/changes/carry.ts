@@ -7,7 +7,7 @@ import { type IdentifiedMessage, isTag, type Placement, sameRef } from "../../ma
 import type { Mailbox } from "../../mail/mailbox.ts";
 import type { WholeMessage } from "../../mail/message.ts";
 import { parseMessage } from "../../mail/mime/parse.ts";
-import { withCrlf } from "../../mail/mime/transfer.ts";
+import { hasBinaryPart, withCrlf } from "../../mail/mime/transfer.ts";
 import type { MoveStep } from "../../store/state/changes.ts";
 import type { Account } from "../account.ts";
 import { fetchEmails, lookUp } from "../find/provider-search.ts";
@@ -48,9 +48,8 @@ function halfDone(why: string, error: unknown): Failure {
   return new Failure("connection_failed", reason, "Move it again");
 }
 
-/** Line ends as servers keep them, unless a part in binary encoding would be damaged by that. */
-const normalised = (raw: Buffer) =>
-  /^content-transfer-encoding:\s*binary/im.test(raw.toString("latin1")) ? raw : withCrlf(raw);
+/** Line ends as servers keep them. */
+const normalised = (raw: Buffer) => (hasBinaryPart(raw) ? raw : withCrlf(raw));
 
 const contentOf = ({ messageId, subject, from, text, attachments }: WholeMessage) =>
   JSON.stringify([messageId, subject, from, text.replace(/\s/g, ""), attachments.length]);
