@@ -1,5 +1,5 @@
 import { constants, type Stats } from "node:fs";
-import { mkdir, open, realpath, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, open, readdir, realpath, rm, stat, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -22,7 +22,8 @@ function pathOfUrl(url: string): string {
 }
 
 function absolute(typed: string, base: string): string {
-  const path = /^file:\//i.test(typed) ? pathOfUrl(typed) : typed;
+  const bare = /^\s*(["'])(.*)\1\s*$/.exec(typed)?.[2] ?? typed;
+  const path = /^file:\//i.test(bare) ? pathOfUrl(bare) : bare;
   if (path.includes("\0")) throw new Failure("invalid_argument", "A path holds a NUL character", "Pass a plain path");
   return resolve(
     base,
@@ -72,10 +73,23 @@ async function permitted(config: Config, path: string): Promise<string> {
   return target;
 }
 
+/** macOS puts a narrow space in a screenshot's name, and accents have two encodings. A model writes neither back. */
+async function lookAlike(path: string): Promise<string | undefined> {
+  const asRead = (name: string) => name.normalize("NFC").replace(/\s/g, " ");
+  const names = await readdir(dirname(path)).catch(() => []);
+  const [only, ...others] = names.filter((name) => asRead(name) === asRead(basename(path)));
+  return only && others.length === 0 ? join(dirname(path), only) : undefined;
+}
+
 async function findFile(config: Config, typed: string) {
   const candidates = [...config.attachmentDirs, config.downloadDir].map((folder) => absolute(typed, folder));
   const existing = await Promise.all(candidates.map(statOf));
-  const asked = candidates.find((_, i) => existing[i]) ?? absolute(typed, config.downloadDir);
+  const asked =
+    candidates.find((_, i) => existing[i]) ??
+    (await Promise.all(candidates.map((each) => permitted(config, each).then(lookAlike, () => undefined)))).find(
+      Boolean,
+    ) ??
+    absolute(typed, config.downloadDir);
   const path = await permitted(config, asked);
   const stats = await statOf(path);
   if (stats?.isFile()) return { name: basename(asked), path, size: stats.size };

@@ -112,3 +112,14 @@ test("a file URL is taken as models write it, or refused by name", async () => {
   for (const url of ["file://host/a.txt", "file:///a%2Fb", "file:///a%00b", "file:///%ff", "file://[", "file://a b/c"])
     await expect(attach(url), url).rejects.toThrow(/^invalid_argument: .*Pass a plain path/);
 });
+
+test("a path is found in quotes, and by a name that only looks like the file's", async () => {
+  const { call, sandbox } = await inProcess({});
+  const attach = (path) => call("create_draft", { to: ["a@example.com"], subject: "S", body: "", attachments: [path] });
+  for (const name of ["Screenshot at 1.05\u202fPM.png", "cafe\u0301.txt", "a\u00a0b", "a\u202fb", "m².txt"])
+    writeFileSync(join(sandbox.documents, name), "Text");
+  const shot = join(sandbox.documents, "Screenshot at 1.05 PM.png");
+  for (const path of [shot, `"${shot}"`, ` '${shot}'\n`, "caf\u00e9.txt"])
+    expect((await attach(path)).created, path).toBe(true);
+  for (const path of ["a b", "m2.txt"]) await expect(attach(path), path).rejects.toThrow(/^not_found/);
+});
