@@ -107,8 +107,19 @@ test.runIf(process.platform === "linux")("install, status and remove, with a scr
   onTestFinished(() => {
     if (existsSync(join(home.path, "pid"))) execFileSync("kill", [home.read("pid").trim()]);
   });
-  expect((await service("install")).stdout).toContain("Installed with systemd");
+  const installed = await service("install");
+  expect(installed.stdout).toContain("Installed with systemd");
+  expect(installed.stdout).not.toContain("does not have");
   await expect.poll(async () => (await service("status")).stdout, soon).toContain("systemd, and running");
   expect((await service("remove")).stdout).toContain("Removed the service");
   await expect.poll(async () => (await service("status")).stdout, soon).toContain("Not installed");
+
+  // As under systemd, the service starts without the shell's variables.
+  script(`case $2 in
+    enable) eval "exec env -u POSTWRIGHT_ADDRESS $(sed -n 's/^ExecStart=//p' "${units}/$4")" >/dev/null 2>&1 & echo $! >~/pid;;
+  esac`);
+  const shell = { POSTWRIGHT_ADDRESS: "me@example.org", POSTWRIGHT_IMAP_HOST: "127.0.0.1", POSTWRIGHT_PASSWORD: "x" };
+  const { stdout } = await postwright(home, ["service", "install"], { env: { ...env, ...shell } });
+  expect(stdout).toContain("It does not have account me@example.org, which comes from your shell's variables");
+  expect(stdout).toContain("does not have your shell's POSTWRIGHT_PASSWORD");
 });
