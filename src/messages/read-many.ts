@@ -21,8 +21,8 @@ function withinLimits(email: IdentifiedMessage): IdentifiedMessage {
 }
 
 /**
- * Reads the text of any number of messages, in any accounts, and answers by email_id. Only a few texts are in memory
- * at once, and `keep` takes what is needed of each.
+ * Reads the text of any number of messages, in any accounts, and answers by email_id. Only a few texts of an account are
+ * in memory at once, and `keep` takes what is needed of each. Accounts are read side by side, so that their waits do not add up.
  */
 export async function readMany<T>(
   handles: Handle[],
@@ -30,7 +30,7 @@ export async function readMany<T>(
   keep: (account: Account, email: IdentifiedMessage) => Promise<T>,
 ): Promise<Map<string, Outcome<T>>> {
   const kept = new Map<string, Outcome<T>>();
-  for (const [account, ofAccount] of groupBy(withoutRepeats(handles), ({ account }) => account)) {
+  const readAccount = async ([account, ofAccount]: [Account, Handle[]]) => {
     const read = (some: Handle[], budget: FetchBudget) => {
       stopIfCancelled(call);
       return readEmails(account, some, "text", budget).catch((error) =>
@@ -45,6 +45,7 @@ export async function readMany<T>(
         );
       }
     }
-  }
+  };
+  await Promise.all([...groupBy(withoutRepeats(handles), ({ account }) => account)].map(readAccount));
   return kept;
 }

@@ -37,7 +37,7 @@ export async function courierWorld() {
     home,
   );
   const mailboxes = Object.fromEntries(ROLES.map((name) => [name.toLowerCase(), `INBOX.${name}`]));
-  // Courier announces new mail when an IDLE ends, which is after this time limit.
+  // Courier announces new mail when an IDLE ends, which is within this time limit.
   const options = { timeoutMs: 15_000 };
   return withPostfix(await imapWorld({ port, user, password: PASSWORD, mailboxes, cannotMove: true }, options));
 }

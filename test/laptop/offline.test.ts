@@ -179,3 +179,48 @@ test("list_mailboxes pages on request", async () => {
   expect([...first.result, ...second.result]).toEqual(expect.arrayContaining(whole.result));
   expect(second.result).toHaveLength(whole.result.length - 4);
 });
+
+test("a read in several silent accounts waits for them side by side", async () => {
+  const worlds = await Promise.all([started(dovecotWorld()), started(dovecotWorld())]);
+  for (const world of worlds) await world.deliver("INBOX", message({}));
+  const { app, sync, call } = appFor({ a: worlds[0].account, b: worlds[1].account });
+  await sync();
+  const email_ids = (await call("search_emails", { query: "hello" })).emails.map(({ email_id }) => email_id);
+  // Each answers only once the other has been asked.
+  const asked = new Set();
+  for (const { name, reader } of await app.accounts()) {
+    const stat = reader.stat.bind(reader);
+    vi.spyOn(reader, "stat").mockImplementation(async (refs) => {
+      asked.add(name);
+      await vi.waitUntil(() => asked.size === 2, { timeout: 30_000, interval: 5 });
+      return stat(refs);
+    });
+  }
+  later(120_000);
+  const { retrieved_count, warnings } = await call("get_emails_content", { email_ids });
+  expect([retrieved_count, asked.size, warnings.join()]).toEqual([2, 2, expect.not.stringContaining("its index")]);
+});
+
+test("headers need the provider, and the error says what does not", async () => {
+  const world = await started(dovecotWorld());
+  await world.deliver("INBOX", message({ id: "<a@x.test>" }));
+  const { sync, call } = appFor({ work: world.account });
+  await sync();
+  OUTAGES.offline.begin(world);
+  await expect(call("get_emails_content", { email_ids: ["<a@x.test>"], include_headers: true })).rejects.toThrow(
+    /^connection_failed: .*Without include_headers/,
+  );
+});
+
+test("a watch that gets no answer at the end of an IDLE stops vouching, before its connection is given up", async () => {
+  const world = await started(dovecotWorld({ timeoutMs: 400 }));
+  const { backend } = await world.connect();
+  const [said, nothing] = [[], () => {}];
+  const onEnd = () => said.push("ended");
+  await backend.watch("INBOX", nothing, onEnd, (prompt) => said.push(prompt));
+  await expect.poll(() => sent(world.relay, /^IDLE/).length, PATIENT).toBeGreaterThan(1);
+  await expect.poll(() => said.at(-1), PATIENT).toBe(true);
+  OUTAGES["behind a silent network"].begin(world);
+  await expect.poll(() => said.at(-1), PATIENT).toBe("ended");
+  expect(said.at(-2)).toBe(false);
+});

@@ -1,6 +1,7 @@
 import { groupBy } from "../../batches.ts";
 import { toFailure } from "../../failure.ts";
 import { SEEN } from "../../mail/email.ts";
+import type { Account } from "../account.ts";
 import type { Call } from "../call.ts";
 import type { Handle } from "../ids/handle.ts";
 import { flagging } from "./flags.ts";
@@ -10,7 +11,7 @@ import { change } from "./gate.ts";
 export async function markAsRead(handles: Handle[], call: Call): Promise<{ marked: Set<string>; warnings: string[] }> {
   const marked = new Set<string>();
   const warnings: string[] = [];
-  for (const [account, some] of groupBy(handles, (handle) => handle.account)) {
+  const mark = async ([account, some]: [Account, Handle[]]) => {
     try {
       const { failed } = await change(account, some, flagging({ add: [SEEN], remove: [] }), call);
       for (const { emailId } of some) marked.add(emailId);
@@ -21,6 +22,7 @@ export async function markAsRead(handles: Handle[], call: Call): Promise<{ marke
     } catch (error) {
       warnings.push(`Nothing was marked as read: ${toFailure(error).message}`);
     }
-  }
+  };
+  await Promise.all([...groupBy(handles, (handle) => handle.account)].map(mark));
   return { marked, warnings };
 }

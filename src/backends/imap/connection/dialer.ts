@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { type Failure, isFailure } from "../../../failure.ts";
 import type { Credential, Server } from "../../server.ts";
+import { MailboxCache } from "./mailbox-cache.ts";
 import { userNames } from "./quirks.ts";
-import { type ImapSession, MailboxCache } from "./session.ts";
+import type { ImapSession } from "./session.ts";
 import { signIn } from "./sign-in.ts";
 
 /** Providers lock an account after a run of failed sign-ins. */

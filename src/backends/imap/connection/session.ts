@@ -7,6 +7,7 @@ import { astring, type Command, type Piece } from "../protocol/syntax.ts";
 import { uidSets } from "../protocol/uid-set.ts";
 import type { Wire } from "../protocol/wire.ts";
 import { garbled, refused } from "./failures.ts";
+import { MailboxCache } from "./mailbox-cache.ts";
 import { type Quirks, quirksOf } from "./quirks.ts";
 
 /** A mailbox as the server described it on opening. */
@@ -39,16 +40,6 @@ const PROMPT_MS = 1_000;
 /** In a larger mailbox, a search may rightly take longer than that. */
 export const QUICK_SEARCH = 5_000;
 const SEARCHING = /^UID (SEARCH|SORT) /;
-
-/** What all of an account's connections have learnt. */
-export class MailboxCache {
-  /** How the server spells the names that it does not spell by the rules. */
-  readonly spellings = new Map<string, string>();
-  /** How many messages each mailbox held when it was last opened. */
-  readonly sizes = new Map<string, number>();
-  /** The last order of a large mailbox that the server worked out, and the question and state that it holds for. */
-  sorted: { stamp: string; uids: number[] } | null = null;
-}
 
 /** A connection and the mailbox it has open. The pool lends it to one task at a time. */
 export class ImapSession {

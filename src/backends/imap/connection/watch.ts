@@ -2,12 +2,12 @@ import type { Backend } from "../../backend.ts";
 import type { ImapSession } from "./session.ts";
 
 /** Ending each IDLE after this long is what shows that the link is still alive. */
-const LONGEST_IDLE_MS = 60_000;
+const LONGEST_IDLE_MS = 10_000;
 /**
  * Courier, and Cyrus without idled, look for changes once a minute and when an IDLE begins or ends. An announcement
- * between these two ages of an IDLE was therefore pushed.
+ * that comes later than this into an IDLE, and before its end, was therefore pushed.
  */
-const PUSHED_MS = { from: 250, to: 20_000 };
+const PUSHED_MS = 250;
 const CHANGES = new Set(["EXISTS", "EXPUNGE", "FETCH", "VANISHED"]);
 
 interface Watch {
@@ -46,13 +46,13 @@ export function createWatcher(dial: () => Promise<ImapSession>): {
       await session.read(mailbox, []);
       const ms = Math.min(session.server.timeoutMs, LONGEST_IDLE_MS);
       let since = Number.POSITIVE_INFINITY;
-      onPrompt?.(session.quirks.promptIdle);
+      let prompt = session.quirks.promptIdle;
       session.wire.onData = ({ type }) => {
         if (!CHANGES.has(type) || own.stopped) return false;
         const age = Date.now() - since;
         // The timer that ends the IDLE may fire a little early.
-        if (age > ms - 50) onPrompt?.(false);
-        else if (age > PUSHED_MS.from && age < PUSHED_MS.to) onPrompt?.(true);
+        if (age > PUSHED_MS) prompt = age < ms - 50;
+        onPrompt?.(prompt);
         onChange();
         return false;
       };
@@ -60,11 +60,14 @@ export function createWatcher(dial: () => Promise<ImapSession>): {
         const keepIdling = async () => {
           for (let agreed = true; agreed; ) {
             agreed = false;
-            await session.wire.idle(ms, () => {
+            const onIdle = () => {
               agreed = idling = true;
               since = Date.now();
+              onPrompt?.(prompt);
               started();
-            });
+            };
+            // Between two IDLEs nothing is announced, and on a silent network the next one never begins.
+            await session.wire.idle(ms, onIdle, () => onPrompt?.(false));
           }
         };
         keepIdling()

@@ -97,14 +97,15 @@ export class Wire {
     return Promise.all(replies);
   }
 
-  /** Idles for a while. `onIdle` is called once the server has agreed. */
-  async idle(ms: number, onIdle: () => void): Promise<Reply> {
+  /** Idles for a while. `onIdle` is called once the server has agreed, and `onDone` as the IDLE is ended. */
+  async idle(ms: number, onIdle: () => void, onDone: () => void): Promise<Reply> {
     const { tag, reply } = this.#expect();
     this.#write(Buffer.from(`${tag} IDLE\r\n`));
     if (!(await this.#invited(reply))) return reply;
     this.#disarm();
     onIdle();
     const timer = setTimeout(() => {
+      onDone();
       this.#arm();
       this.setDeadline(DONE_MS);
       this.#write(Buffer.from("DONE\r\n"));
