@@ -61,3 +61,12 @@ test("a new mailbox comes with a warning only where a sync tool may not take it 
   writeFileSync(join(world.directory("INBOX"), ".uidvalidity"), "");
   expect(await create("Travel")).toEqual([expect.stringMatching(/^mbsync .*Travel .*only on this computer/)]);
 });
+
+test("so does the snooze that makes the Snoozed mailbox", async () => {
+  const { world, call, receive } = await serverFixture({ world: () => maildirWorld({ layout: "verbatim" }) });
+  writeFileSync(join(world.directory("INBOX"), ".uidvalidity"), "");
+  const snooze = async (subject) =>
+    (await call("snooze_emails", { email_ids: [await receive({ subject })], until: "in 2 days" })).warnings;
+  expect(await snooze("One")).toEqual([expect.stringMatching(/^mbsync .*Snoozed .*only on this computer/)]);
+  expect(await snooze("Two")).toEqual([]);
+});

@@ -40,7 +40,7 @@ function ordinary(account: Account, mailboxes: Mailbox[], typed: string, undoing
 }
 
 /** Whether a sync tool takes up a new folder is in its own config, which cannot be seen from here. */
-async function syncWarnings(account: Account, mailbox: string): Promise<string[]> {
+export async function syncWarnings(account: Account, mailbox: string): Promise<string[]> {
   const tool = await internalsOf(account)
     .backend.syncTool?.()
     .catch(() => null);

@@ -5,6 +5,7 @@ import type { IdentifiedMessage, Placement } from "../../mail/email.ts";
 import { timeWithZone } from "../../mail/time/future.ts";
 import type { Account, Profile } from "../../messages/account.ts";
 import type { Item, Work } from "../../messages/changes/gate.ts";
+import { syncWarnings } from "../../messages/changes/mailbox.ts";
 import { applyMoves, moveStep } from "../../messages/changes/move.ts";
 import { isUnsure, type Writer } from "../../messages/changes/writer.ts";
 import { handlesOf } from "../../messages/ids/handle.ts";
@@ -93,7 +94,8 @@ export async function snoozing(
 ): Promise<Work<MoveStep>> {
   const { snoozes } = profile.state;
   const inbox = (await mailboxNamed(account, "@inbox")).name;
-  let to = (await findSnoozed(account)) ?? NAMES[0];
+  const existing = await findSnoozed(account);
+  let to = existing ?? NAMES[0];
 
   async function move(writer: Writer, items: Item<MoveStep>[], changeId: string): Promise<Outcome<unknown>[]> {
     to = await snoozedMailbox(account, writer);
@@ -126,6 +128,7 @@ export async function snoozing(
   return {
     operation: { kind: "move", later: "snooze" },
     request: `snooze until ${request}`,
+    warnings: new Set(existing ? [] : await syncWarnings(account, to)),
     plan(placement: Placement) {
       const from = [source, to].find((name) => placement.mailboxes.includes(name));
       return moveStep(placement, from ?? placement.mailboxes[0] ?? placement.ref.mailbox, to);
