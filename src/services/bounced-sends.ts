@@ -31,8 +31,8 @@ export async function withBouncedSends(
     );
     if (sends.length === 0) return;
     const earliest = Math.min(...sends.map(({ time }) => Date.parse(time)));
-    for (const bounce of (await ifBouncesKnown(account, warnings, () =>
-      bouncesOfMailSent(account, earliest, Date.now()),
+    for (const bounce of (await ifBouncesKnown(account, warnings, (gaps) =>
+      bouncesOfMailSent(account, earliest, Date.now(), gaps),
     )) ?? []) {
       const send = sendOf(bounce, sends);
       if (!send) continue;

@@ -82,7 +82,7 @@ export async function readThread(handle: Handle): Promise<{ emails: IdentifiedMe
   const { account, emailId } = handle;
   const indexed = await despiteLostIndex(() => fromIndex(account, emailId));
   const { emails: linked, gaps } = indexed ? { emails: indexed, gaps: [] as string[] } : await byFollowingLinks(handle);
-  const emails = (await ifBouncesKnown(account, gaps, () => withBounces(account, linked))) ?? linked;
+  const emails = (await ifBouncesKnown(account, gaps, (more) => withBounces(account, linked, more))) ?? linked;
   const bare = emails
     .filter(({ message }) => message.extent !== "whole" && message.text.length < LIMITS.skimLength)
     .map((email) => handleOf(account, email.emailId));

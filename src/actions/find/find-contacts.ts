@@ -41,7 +41,9 @@ export const findContacts = defineAction({
     const shown = contacts.slice(0, MOST);
     const writtenTo = shown.filter(({ sent }) => sent > 0).map(({ address }) => address);
     const found = await Promise.all(
-      accounts.map((account) => ifBouncesKnown(account, warnings, () => bouncedAddresses(account, writtenTo))),
+      accounts.map((account) =>
+        ifBouncesKnown(account, warnings, (gaps) => bouncedAddresses(account, writtenTo, gaps)),
+      ),
     );
     const bounceOf = (address: string) => {
       const bounce = found.map((each) => each?.get(addressKey(address))).find(Boolean);

@@ -132,6 +132,7 @@ export async function overviewOf(account: Account, { since, bulkSince, now }: Pe
   const bounces = await joinBounces(
     account,
     mails.filter(({ kind }) => kind === "bounce"),
+    warnings,
   );
   const known = new Set(mails.map(({ emailId }) => emailId));
   const returned = unique(bounces.flatMap(({ sent }) => (sent && !known.has(sent.emailId) ? sent : [])));

@@ -19,7 +19,7 @@ const MOST = {
 };
 /** A first page takes every sure entry, and those of the other tiers until its lists hold this many together. */
 const ROOM: Record<Exclude<Tier, "sure">, number> = { unsure: 24, faint: 8 };
-const FIRST_GROUPS = 6;
+const FIRST_GROUPS = 4;
 /** What entries and lines may take of a first page. With the groups and the checkpoint, that is under 10 kB. */
 const BYTES = 8_100;
 const LINES = { fewest: 4, most: 24, bytes: 700 };

@@ -65,6 +65,7 @@ async function lookUp(profile: Profile, written: Written, found: string[][]): Pr
   for (const [address, { date, reason }] of await bouncedAddresses(
     account,
     recipientsOf(draft).slice(0, 2 * RECIPIENTS_COMPARED),
+    gaps,
   )) {
     found.push([
       `Mail to ${address} bounced on ${new Date(date).toISOString().slice(0, 10)}: ${JSON.stringify(reason)}.`,

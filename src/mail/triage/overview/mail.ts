@@ -83,3 +83,8 @@ export const isAddressed = (mail: Mail, history: History): boolean =>
   [...recipientKeys(mail), ...mail.message.deliveredTo.map(addressKey)].some((key) => isInHouse(key, history));
 
 export const isForward = ({ message }: Mail): boolean => /^(fwd?|wg|tr|rv):/i.test(message.subject ?? "");
+
+/** The user's request to leave a list. Unless the list has words of its own for that, one of these says so. */
+export const isLeaving = ({ message: { to, subject, text, inReplyTo } }: Mail): boolean =>
+  to.some(({ address }) => /unsub|^leave\b|[-+]leave@/i.test(address)) ||
+  (inReplyTo === null && [subject ?? "", text].some((each) => /^\s*unsubscribe([-_: ]\S+)?\s*$/i.test(each)));

@@ -16,7 +16,7 @@ import {
   senderKey,
   type Tier,
 } from "./mail.ts";
-import { isMailing, isPitch, isReply, LONG, posesAsReply } from "./unsolicited.ts";
+import { approachIn, isMailing, isReply, LONG, posesAsReply } from "./unsolicited.ts";
 
 const MANY_RECIPIENTS = 8;
 const MANY_STARTED = 4;
@@ -66,20 +66,23 @@ function weigh(mail: Mail, thread: Mail[], { history, since }: Setting, repeats:
   const toGroup = !toMe && !copied && (colleague || (known && !isAddressed(mail, history)));
   const crowd = !byName && !callsUser && !answersMe && (people >= MANY_RECIPIENTS || toGroup || (toMany && !stranger));
   const feigns = stranger && posesAsReply(mail);
-  const pitch = stranger && trusted && isPitch(thread);
+  const approach = stranger && trusted && approachIn(thread, history);
   const feed = repeats && !known;
   // A stranger's mail by Bcc or to a list may be meant for anyone.
   const indirect =
     stranger && !byName && (kind === "list" || !recipientKeys(mail).some((key) => isInHouse(key, history)));
   const action = !asks && !feed && actionIn(fold(message.subject ?? ""));
-  // What asks nothing is probably for information, if it goes to several, passes something on or is a short answer.
-  const brief = length < BRIEF && !offersChoice && (answersMe || (known && isReply(mail)) || isForward(mail));
+  // What asks nothing is probably for information, if it goes to several, passes something on, or is a short answer
+  // or an acquaintance's short note that has been read.
+  const readNote = !stranger && hasFlag(flags, SEEN) && mail.gist().familiar && message.attachments.length === 0;
+  const brief =
+    length < BRIEF && !offersChoice && (answersMe || readNote || (known && isReply(mail)) || isForward(mail));
   const informs =
     (crowd && !wants) || forOthers || (!wants && ((remarks && !(copied && callsUser)) || people > 2 || brief));
   let tier: Tier = "unsure";
   if (flagged) tier = "sure";
   else if (
-    pitch ||
+    approach ||
     ((indirect || (feed && stranger)) && message.text.length > LONG) ||
     (unaddressed && !byName && !ownList)
   )
@@ -101,7 +104,8 @@ function weigh(mail: Mail, thread: Mail[], { history, since }: Setting, repeats:
       [asks, 6, byName && copied ? undefined : isQuestion(asks) ? "asks a question" : "makes a request"],
       [action, 4, action || undefined],
       [wants && !action, 4, "seems to want something"],
-      [pitch, -6, "reads like a sales pitch"],
+      [approach === "pitch", -6, "reads like a sales pitch"],
+      [approach === "cold", 0, "from an unknown firm"],
       // A request in a language without a word list must not rank below what is known to ask nothing.
       [!asks && !wants && !remarks && !covered, 2],
       [unaddressed || crowd || feigns || indirect, -4],

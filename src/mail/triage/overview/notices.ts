@@ -34,14 +34,16 @@ function noticeEntry(mail: Mail, siblings: Mail[], own: Mail[], { history }: Set
   const after = (later: Mail) => writtenAt(later) > writtenAt(mail);
   if (visitor && own.some((later) => after(later) && recipientKeys(later).includes(visitor))) return undefined;
   const addressed = isAddressed(mail, history);
-  const { action, titled, excuses, routine, english, ...notice } = mail.notice();
+  const { action, titled, excuses, routine, familiar, ...notice } = mail.notice();
   const grave = /failed|signature|enquiry/.test(action ?? "");
   if (!grave && !visitor && excuses) return undefined;
   const few = siblings.length <= FEW_MESSAGES;
   const oneOff = few || !isRoutine(siblings.filter((each) => patternOf(subjectOf(each)) === patternOf(subject)));
   // One hint is enough from a program that writes only when something has happened.
   const enough = 1 + (routine ? 1 : 0) + (kind === "newsletter" ? 1 : 0);
-  const hints = addressed && oneOff && notice.hints.length >= enough ? notice.hints : [];
+  // Advertisements and receipts have tasks and dates too.
+  const telling = enough === 1 || notice.warns;
+  const hints = addressed && oneOff && telling && notice.hints.length >= enough ? notice.hints : [];
   // A newsletter's text may tell of anything.
   if (kind === "newsletter" && !titled && !/failed|signature/.test(action ?? "") && hints.length === 0)
     return undefined;
@@ -52,7 +54,7 @@ function noticeEntry(mail: Mail, siblings: Mail[], own: Mail[], { history }: Set
     (!action || /enquiry/.test(action));
   const answersMe = history.sent.has(message.inReplyTo ?? "") && mail.gist().asks;
   const unread = !hasFlag(mail.flags, SEEN);
-  const unjudged = addressed && few && !message.bulk && !routine && unread && !english && message.text.trim() !== "";
+  const unjudged = addressed && few && !message.bulk && !routine && unread && !familiar && message.text.trim() !== "";
   if (!action && !form && !answersMe && hints.length === 0 && !unjudged) return undefined;
 
   const settled =

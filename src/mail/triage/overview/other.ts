@@ -4,7 +4,7 @@ import { filesOf } from "../../message.ts";
 import { fold } from "../../query/fold.ts";
 import { isSettled } from "../wording/actions.ts";
 import { isRoutine, patternOf } from "./glance.ts";
-import { type Entry, entryOf, isAddressed, keysOf, type Mail, type Setting, senderKey } from "./mail.ts";
+import { type Entry, entryOf, isAddressed, isLeaving, keysOf, type Mail, type Setting, senderKey } from "./mail.ts";
 import { isSpoken } from "./needs-reply.ts";
 
 /** The length of a bare yes or thanks, in characters. */
@@ -13,7 +13,7 @@ const LINE = { tier: "faint", line: true } as const;
 
 /** The user's last word may hold a promise or a wish, in words that no list has. */
 function ownLine(mail: Mail, thread: Mail[]): Entry | undefined {
-  if (mail.inTrash || !isSpoken(mail)) return undefined;
+  if (mail.inTrash || !isSpoken(mail) || isLeaving(mail)) return undefined;
   const { closes, length } = mail.gist();
   const asked = thread.findLast(({ mine }) => !mine)?.gist();
   const answersRequest = asked && (asked.asks || !asked.covered);
@@ -39,6 +39,7 @@ function receivedLine(mail: Mail, { history }: Setting): Entry | undefined {
     mail,
     [
       [true, kind === "notice" ? 8 : kind === "person" ? 6 : 5],
+      [kind === "person" && mail.gist().asks && mail.gist().pitchParts < 2, 4],
       [!hasFlag(flags, SEEN), 1],
       [!keysOf(message.to).some((key) => history.own.has(key)), -3],
       [kind === "person" ? mail.gist().closes || mail.gist().forOthers : isSettled(fold(message.subject ?? "")), -6],

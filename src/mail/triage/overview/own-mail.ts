@@ -4,13 +4,15 @@ import { filesOf } from "../../message.ts";
 import { fold } from "../../query/fold.ts";
 import { isMachine } from "../kind.ts";
 import { isQuestion } from "../wording/gist.ts";
-import { isPutOff } from "../wording/promises.ts";
+import { isPutOff, mayPromise } from "../wording/promises.ts";
 import { ownSentences, shortened } from "../wording/sentences.ts";
+import { namesTime } from "../wording/times.ts";
 import {
   type Entry,
   entryOf,
   isForward,
   isInHouse,
+  isLeaving,
   keysOf,
   type Mail,
   recipientKeys,
@@ -53,10 +55,10 @@ export function awaitingIn(
   const last = unanswered.at(-1);
   if (!last || last.inTrash || last.arrived < since || now - last.arrived < AWAITING_AFTER_MS || !isSpoken(last))
     return [];
+  if (isLeaving(last)) return [];
   const failed = bounced.get(last) ?? [];
   const others = keysOf(last.message.to).filter(
-    (address) =>
-      !history.own.has(address) && !failed.includes(address) && !isMachine(address) && !/unsubscribe/.test(address),
+    (address) => !history.own.has(address) && !failed.includes(address) && !isMachine(address),
   );
   const { closes, covered, length, wants, remarks } = last.gist();
   const promise = unanswered.some((mail) => mail.gist().promise);
@@ -89,7 +91,7 @@ export function awaitingIn(
         [asks, 4, isQuestion(asks) ? "you asked a question" : "you made a request"],
         [wants, 2],
         [!asks && !covered, 1],
-        [started, 1, "you started the conversation"],
+        [started, 1, asks ? undefined : "you started the conversation"],
         [failed.length > 0, 0, `it bounced for ${clip(failed.join(", "), 100)}`],
         [elsewhere, -4, `${elsewhere?.emailId} may answer it in a new thread`],
         [doubtful, 0, `the reply ${doubtful?.emailId} has cautions`],
@@ -100,14 +102,29 @@ export function awaitingIn(
   ];
 }
 
+const hasFile = ({ message }: Mail) => filesOf(message).some(({ inline }) => !inline);
+
+/** In any words, an answer to a request that encloses nothing and names a later time may put the thing off until then. */
+function postponementIn(answer: Mail, request: Mail | undefined): string | undefined {
+  if (!request || request.mine || !isSpoken(answer) || hasFile(answer) || answer.gist().asks || answer.gist().closes)
+    return undefined;
+  const { asks, wants, covered } = request.gist();
+  if (!asks && !wants && covered) return undefined;
+  // A question about a time is answered with a time.
+  if (namesTime(fold(asks ?? ""))) return undefined;
+  const said = ownSentences(answer.message.text).find(({ folded }) => mayPromise(folded));
+  return said && shortened(said.text);
+}
+
 /** What the user said they would send, unless they have since written again or sent that person a file. */
 export function promisedIn(thread: Mail[], all: Mail[], { now, since }: Setting): Entry[] {
   const own = thread.filter(({ mine }) => mine);
-  const mail = own.findLast((each) => each.arrived >= since && !each.inTrash && each.gist().promise);
-  const promise = mail?.gist().promise;
+  const recent = own.filter(({ arrived, inTrash }) => arrived >= since && !inTrash);
+  const plain = recent.findLast((each) => each.gist().promise);
+  const mail = plain ?? recent.find((each) => each === thread.at(-1));
+  const promise = plain?.gist().promise ?? (mail && postponementIn(mail, thread.at(-2)));
   if (!mail || !promise) return [];
   const recipients = keysOf(mail.message.to);
-  const hasFile = ({ message }: Mail) => filesOf(message).some(({ inline }) => !inline);
   const follows = (later: Mail) =>
     later.mine && writtenAt(later) > writtenAt(mail) && recipientKeys(later).some((key) => recipients.includes(key));
   const delivers = (later: Mail) =>
@@ -119,5 +136,6 @@ export function promisedIn(thread: Mail[], all: Mail[], { now, since }: Setting)
   if (all.some((later) => follows(later) && delivers(later))) return [];
   const days = daysSince(mail, now);
   const when = days === 0 ? "within the last day" : days === 1 ? "a day ago" : `${days} days ago`;
-  return [entryOf(mail, [[true, days, `promised ${when}, and nothing sent since`]], { promise })];
+  const words = `${plain ? "promised" : "perhaps promised"} ${when}, and nothing sent since`;
+  return [entryOf(mail, [[true, plain ? days : 4, words]], { promise, tier: plain ? "sure" : "unsure" })];
 }

@@ -32,7 +32,7 @@ export function triage(mails: Mail[], setting: Setting): Lists & { other: Entry[
     .flatMap((thread) => needsReplyIn(thread, setting, started))
     .filter(({ mail }) => !listed.has(mail));
   const replying = new Set(open.map(({ mail }) => mail));
-  const isSound = ({ mail }: Entry) => !isSuspect(mail);
+  const isSound = ({ mail }: Entry) => !isSuspect(mail, setting.history);
   const notices = attention.filter(({ mail }) => !replying.has(mail));
   const lists = {
     needs_reply: open.filter(isSound),

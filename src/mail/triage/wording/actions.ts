@@ -9,7 +9,7 @@ const paymentDue = phrases(
   "overdue|past due|(payment|invoice|bill|balance|return).{0,30} (is )?due|unpaid|final (notice|reminder)|chargeback|dispute|mahnung|zahlungserinnerung|überfällig|impayée?|mise en demeure|vencid[oa]|pendiente de pago|sollecito|未払|逾期",
 );
 const signature = phrases(
-  "signature (is )?(request(ed)?|required|needed)|(please|review and|to) (e-?|docu)?sign(?! (in|up|out))|complete with docusign|(needs|awaiting|waiting for|requests|requested) your signature|zur unterschrift|unterschreiben|unterzeichnen|à signer|votre signature|signature (requise|demandée)|demande de signature|(para|pendiente de) (su )?firmar?|solicitud de firma|da firmare|para assinar|ondertekenen|подпис(ать|ание)|署名(依頼|のお願い|をお願い)|签署",
+  "signature (is )?(request(ed)?|required|needed)|(please|review and|to) (e-?|docu)?sign(?! (in|up|out))|complete with docusign|(needs?|requires?|awaiting|waiting for|requests|requested) ([^ ]+ ){1,2}signature|zur unterschrift|unterschreiben|unterzeichnen|à signer|votre signature|signature (requise|demandée)|demande de signature|(para|pendiente de) (su )?firmar?|solicitud de firma|da firmare|para assinar|ondertekenen|подпис(ать|ание)|署名(依頼|のお願い|をお願い)|签署",
 );
 const enquiry = phrases(
   "new (\\w+ ){0,2}(enquiry|inquiry|submission|lead|request|application)|contact (form|request)|form submission|(enquiry|inquiry) from|kontakt(anfrage|formular)|neue anfrage|formulaire de contact|nouvelle demande|formulario de contacto|nueva (consulta|solicitud)|nuova richiesta|новая заявка|お問い?合わ?せが",
@@ -24,7 +24,7 @@ const action = phrases(
 
 /** Says that all is well, or sells something, perhaps in words that would otherwise call for an action. */
 export const isSettled = phrases(
-  "no (further )?action|coupon|voucher|(offer|sale|points|link) (will |is about to )?(expires?|ends)|aucune action|nichts (weiter )?(zu )?tun|\\d ?% (off|rabatt|de)|(payment|charge) (was |has been )?(received|successful|succeeded|confirmed)|receipt|thank you for your payment|^completed|^(\\w+ )?renewed|(has been|was) (signed|completed|renewed|paid)|signed by all|(will|to) be (automatically )?(charged|collected|debited|paid) automatically|(verification|security|login|sign-in|one-time) code|(code|código|codice) d[ei] (connexion|vérification|sécurité|verificación|verificação|acceso|acesso|verifica)|(bestätigungs|sicherheits|anmelde|verificatie)code|認証コード|验证码|인증번호|zahlung (erhalten|eingegangen|erfolgreich)|paiement (reçu|accepté)|pago (recibido|realizado)",
+  "no (\\w+ )?action|coupon|voucher|(offer|sale|points|link) (will |is about to )?(expires?|ends)|aucune action|nichts (weiter )?(zu )?tun|\\d ?% (off|rabatt|de)|(payment|charge) (was |has been )?(received|successful|succeeded|confirmed)|receipt|thank you for your payment|^completed|^(\\w+ )?renewed|(has been|was) (signed|completed|renewed|paid)|signed by all|(will|to) be (automatically )?(charged|collected|debited|paid) automatically|(verification|security|login|sign-in|one-time) code|(code|código|codice) d[ei] (connexion|vérification|sécurité|verificación|verificação|acceso|acesso|verifica)|(bestätigungs|sicherheits|anmelde|verificatie)code|認証コード|验证码|인증번호|zahlung (erhalten|eingegangen|erfolgreich)|paiement (reçu|accepté)|pago (recibido|realizado)",
 );
 
 const ACTIONS: [(folded: string) => boolean, string][] = [

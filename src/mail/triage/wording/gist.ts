@@ -1,11 +1,11 @@
 import type { MessageContent } from "../../message.ts";
 import { fold } from "../../query/fold.ts";
 import { addresseesOf, greetsMany } from "./addressee.ts";
-import { isBait, showsNeed } from "./needs.ts";
-import { isCourtesy, isCovered, isRequest, isThanks, isWithdrawal, needsNoAnswer } from "./phrases.ts";
-import { pitchPartsIn } from "./pitch.ts";
+import { isBait, isPhishing, showsNeed } from "./needs.ts";
+import { isCourtesy, isCovered, isFamiliar, isRequest, isThanks, isWithdrawal, needsNoAnswer } from "./phrases.ts";
+import { isEnquiry, pitchPartsIn } from "./pitch.ts";
 import { isPromise } from "./promises.ts";
-import { isRemark } from "./remarks.ts";
+import { isRemark, isSmallTalk } from "./remarks.ts";
 import { ownSentences, type Sentence, shortened } from "./sentences.ts";
 import { setsDeadline } from "./times.ts";
 
@@ -35,8 +35,12 @@ export interface Gist {
   remarks: boolean;
   /** How many parts of a sales pitch it has. */
   pitchParts: number;
+  /** It speaks of prices, an order, a recommendation or a need of its author's. */
+  enquires: boolean;
   /** It speaks of money, passwords or secrecy. */
   baits: boolean;
+  /** It asks for a password or an account's details. */
+  phishes: boolean;
   promise: string | null;
   /** It only thanks, agrees or says that no answer is needed. */
   closes: boolean;
@@ -44,6 +48,8 @@ export interface Gist {
   withdraws: boolean;
   /** It is in a language whose requests would have been recognised. */
   covered: boolean;
+  /** At least the commonest of them would have been. */
+  familiar: boolean;
   /** How much the author wrote, short of a greeting and a signature. */
   length: number;
 }
@@ -63,8 +69,11 @@ export function gistOf(message: MessageContent, name?: RegExp): Gist {
     .slice(0, 20)
     .flatMap((each) => fold(each.name || each.address.replace(/@.*/, "")).split(/\P{L}+/u));
   const addressees = name ? addresseesOf(folded, name, new Set(recipients.length > 1 ? others : [])) : [];
+  const chats = sentences.map(
+    (each) => QUESTION.test(each.text) && inReplyTo === null && isSmallTalk(fold(subject ?? ""), each.folded),
+  );
   const requests = sentences.flatMap((sentence, i) => {
-    const strength = addressees[i] === "others" ? 0 : strengthOf(sentence);
+    const strength = addressees[i] === "others" || chats[i] ? 0 : strengthOf(sentence);
     const byName = addressees[i] === "named";
     return strength > 0 ? [{ text: sentence.text, byName, rank: strength + (byName ? 3 : 0) }] : [];
   });
@@ -105,13 +114,16 @@ export function gistOf(message: MessageContent, name?: RegExp): Gist {
     presses: toUser.some((each) => setsDeadline(each) && strengthOf({ text: each, folded: each }) > 0),
     offersChoice: / (or|oder|ou|oppure) /.test(said),
     wants,
-    remarks: !asks && !wants && isRemark(title, folded, covered),
+    remarks: !asks && !wants && (chats.includes(true) || isRemark(title, folded, covered)),
     pitchParts: pitchPartsIn(whole, fold(asks ?? ""), inReplyTo === null ? fold(text.slice(-300)) : ""),
+    enquires: isEnquiry(whole) || toUser.some((each) => !isQuestion(each) && showsNeed(each)),
+    phishes: isPhishing(all),
     baits: isBait(whole),
     promise: promise ? shortened(promise.text) : null,
     closes: !asks && ((thanks && !wants) || withdraws || needsNoAnswer(all)),
     withdraws,
     covered,
+    familiar: isFamiliar(all),
     length: said.length,
   };
 }

@@ -1,5 +1,5 @@
 import { actionIn, isSettled } from "./actions.ts";
-import { hasEnglish, isCourtesy, isRequest, needsNoAnswer, phrases, stems } from "./phrases.ts";
+import { isCourtesy, isFamiliar, isRequest, needsNoAnswer, phrases, stems } from "./phrases.ts";
 import { ownSentences, shortened } from "./sentences.ts";
 import { setsDeadline } from "./times.ts";
 
@@ -29,7 +29,7 @@ const setsTask = phrases(
 
 /** The subjects of what programs send when all is well. */
 const isRoutine = stems(
-  "receipt|statement (is|for)|summary|digest|report|recap|(has|have|was) (shipped|arrived|been (delivered|sent|received|dispatched))|shipped|delivered|dispatched|on (its|the) way|out for delivery|(order|booking|reservation|payment|appointment) ([^ ]+ )?(is )?(confirm(ed|ation)|received)|e-?ticket|thank|danke|merci pour|gracias|grazie|obrigad|bedankt|dzięk|welcome|(new )?(sign-?in|log-?in)|terms|privacy|survey|feedback|how (was|did)|rate your|webinar|tips|what's new|introducing|resolved|maintenance|succe(ss|eded)",
+  "receipt|statement (is (?!due)|for)|summary|digest|report|recap|(has|have|was) (shipped|arrived|been (delivered|sent|received|dispatched))|shipped|delivered|dispatched|on (its|the) way|out for delivery|(order|booking|reservation|payment|appointment) ([^ ]+ )?(is )?(confirm(ed|ation)|received)|e-?ticket|thank|danke|merci pour|gracias|grazie|obrigad|bedankt|dzięk|welcome|(new )?(sign-?in|log-?in)|terms|privacy|survey|feedback|how (was|did)|rate your|webinar|tips|what's new|introducing|resolved|maintenance|succe(ss|eded)",
   "quittung|beleg|kontoauszug|versandt|versendet|zugestellt|bestellbestätigung|anmeldung bei|reçu|relevé|expédié|livré|connexion|est disponible|votre facture|(tu|su|sua) (factura|fatura|fattura)|uw factuur|ihre rechnung|extracto|enviado|(en|a) camin|in arrivo|unterwegs|onderweg|på v[äe][gij]|en route|er sendt|entregado|inicio de sesión|comprovante|comprobante|extrato|entregue|novo acesso|ricevuta|estratto|spedit|consegnat|verzonden|bezorgd|afschrift|staat klaar|kvitt|skickat|levere|kuitti|tiliote|lähetetty|raportti|potwierdzenie|wyciąg|wysłan|doručen|makbuz|ekstre|kargo|bukti|e-tiket|berhasil|thành công|чек|выписка|доставлен|領収|明細|発送|完了|ログイン|收据|已发货|成功|영수증|완료|إيصال",
 );
 
@@ -64,12 +64,14 @@ export interface Notice {
   titled: boolean;
   /** Weaker signs of the same, in words for a reason. */
   hints: string[];
+  /** Something has gone wrong, or will. */
+  warns: boolean;
   asks: string | null;
   /** It says that no action is needed. */
   excuses: boolean;
   /** It reads as a receipt, a report or an advertisement. */
   routine: boolean;
-  english: boolean;
+  familiar: boolean;
 }
 
 /** `subject` is folded. */
@@ -85,9 +87,10 @@ export function noticeOf(subject: string, text: string): Notice {
     action: titled ?? (calm ? undefined : lines.map(actionIn).find(Boolean)),
     titled: titled !== undefined,
     hints,
+    warns: lines.slice(0, 3).some(isTrouble) || (!isRoutine(subject) && lines.some(threatens)),
     asks: request ? shortened(request.text) : null,
     excuses: opening.some(({ folded }) => needsNoAnswer(folded)),
     routine: calm || isRoutine(subject) || lines.some(sells),
-    english: hasEnglish(subject) || opening.some(({ folded }) => hasEnglish(folded)),
+    familiar: isFamiliar(subject) || opening.some(({ folded }) => isFamiliar(folded)),
   };
 }

@@ -34,12 +34,19 @@ export function isCovered(folded: string): boolean {
 /** For a text that is too short for `isCovered`. */
 export const hasEnglish = phrases("the|your?|please|has|from|this|with|and|our|were|been|we will");
 
+/** A short text's small words show one of the languages whose commonest requests and troubles are known. */
+export const isFamiliar = (folded: string): boolean => hasEnglish(folded) || hasSmallWord(folded);
+
+const hasSmallWord = phrases(
+  "is|to|der|das|und|ist|wir|ihre?|noch|wurde|les|une|est|nous|votre|vous|el|los|las|del|lo|está|hemos|una|nuev[oa]|het|een|uw|voor|naar|dat|não|uma|foi|il|che|sono",
+);
+
 export const isRequest = phrases(
   "please(?! (find|see|note|be (advised|aware)|ignore|disregard|do not|don't(?! forget)|accept (my|our)))|pls|kindly|(can|could|would|will) (you|someone|one of you)|let (me|us) know|get back to (me|us)",
   "(i|we)('ll| will| still| also| really| just| urgently)* needs? (you|your|the|a|an|it|this|that|them|to (know|hear|have))|needs? your|(i|we)('d| would| should) (be grateful|appreciate|love (to hear|your)|like (you|your|to (know|ask|book|order|request|invite|arrange))|welcome your)",
-  "(?<!can't )(waiting|wait) (for|on) (you|your)|await(ing)? your|(it|that) would (be (great|good|helpful)|help) if|wonder(ing|ed)? (if|whether)|any (news|update|chance|thoughts)|over to you|your call|rsvp|look(ing)? forward to (receiving|your (reply|response|answer|quote|confirmation|feedback|instructions|decision))|still (missing|outstanding|waiting)|(^|[,:-] )needs? (you|your|the|a|an)|you (must|need to|have to)(?! (see|try|watch|be))|(ok|okay|alright|all right) (if|to|for) (i|we|me|us)|(are you|is it|do you|did you|have you) (able|free|available|possible|have|had|want)|(tell|give|send|call|ring) (me|us)|(have|need) to (sign|confirm|decide|approve)",
+  "(?<!can't )(waiting|wait) (for|on) (you|your)|await(ing)? your|(it|that) would (be (great|good|helpful)|help) if|wonder(ing|ed)? (if|whether)|any (news|update|chance|thoughts)|over to you|your call|rsvp|look(ing)? forward to (receiving|your (reply|response|answer|quote|confirmation|feedback|instructions|decision))|still (missing|outstanding|waiting)|(^|[,:-] )needs? (you|your|the|a|an)|(?<!nothing (that |else )?)you (must|need to|have to)(?! (see|try|watch|be))|(ok|okay|alright|all right) (if|to|for) (i|we|me|us)|(are you|is it|do you|did you|have you) (able|free|available|possible|have|had|want)|(tell|give|send|call|ring) (me|us)|(have|need) to (sign|confirm|decide|approve)",
   "(?<!thank.{0,20})your (ok|okay|go-ahead|approval|sign-?off|signature|decision|views?|thoughts|input|review|say-so)|(?<!(hear|thank).{0,20})from you|requires? your|would like (a|an|to (know|book|order|arrange|discuss))|i'd like to (take|discuss|change|move|cancel)|checking (in on|where|whether|if)|(following up|chasing) (on|about|the|my|our)|whichever|your (availability|earliest convenience)",
-  "(^|, |: |so |just |and )(send|sign|confirm|review|approve|check|reply|pick|choose|bring|fill|remember to|don't forget|make sure|have a look|take a look)(?= (the|it|this|that|them|a|an|your|by|and|one|to|at|you|if|whether|which|what|when) )",
+  "(^|, |: |so |just |and (?<!\\b(i|we)('ll| will) [^,;]{0,80}))(send|sign|confirm|review|approve|check|reply|pick|choose|bring|fill|remember to|don't forget|make sure|have a look|take a look)(?= (the|it|this|that|them|a|an|your|by|and|one|to|at|you|if|whether|which|what|when) )",
   "bitte(?! beachten)|bitten (sie|dich|um)|(kannst|könntest|würdest|magst) du|(können|könnten|würden) sie|(gib|sag|geben sie|sagen sie) .{0,25}bescheid|(brauchen?|benötigen?|bräuchten?) .{0,40}(deine?n?|ihre?n?|von dir|von ihnen)|melde dich",
   "merci de(?! (votre|ton|ta|vos|m'avoir|nous avoir))|merci d'(?!avoir|avance|être)\\w+|veuillez(?! (trouver|agréer|recevoir|noter))|(peux|pourrais|pouvez|pourriez)[- ](tu|vous)|s'il (te|vous) plaît|svp|(dis|dites|tiens|tenez|envoie|envoyez|confirme|confirmez)-(moi|nous)|(ai|avons|aurais|aurions) besoin|il (me|nous) (faut|faudrait|manque)|prière de",
   "por favor|podrías?|(me|nos) (puedes?|confirmas?|envías?|mandas?|dices)|necesit(o|amos)|avísa(me|nos)|confírma(me|nos)|envía(me|nos)|mánda(me|nos)|dime|agradecería(mos)?|(le|te) (ruego|pido)|rogamos|qued(o|amos) a la espera",
@@ -70,7 +77,7 @@ export const isMassMailed = phrases(
 );
 
 export const needsNoAnswer = phrases(
-  "no (need to (reply|respond|answer|do anything)|(action|reply|response) (is )?(needed|required|necessary))|nothing (for you )?to (do|worry about)|no action (for|from) you|nothing (is )?needed|(don't|do not) (need|have) to do anything|(just |purely )?fyi|for (your )?(information|records|reference|visibility|awareness)|you in the loop|heads[- ]up",
+  "no (need to (reply|respond|answer|do anything)|(action|reply|response) (is )?(needed|required|necessary))|nothing (for you |you need )?to (do|worry about)|no action (for|from) you|nothing (is )?needed|(don't|do not) (need|have) to do anything|(just |purely )?fyi|for (your )?(information|records|reference|visibility|awareness)|you in the loop|heads[- ]up",
   "(nur )?zur (info|information|kenntnis)|keine antwort nötig|nichts (weiter )?(zu )?tun|rien à faire|no (tienes?|es necesario) (que )?hacer nada|non (devi|deve|è necessario) fare nulla|não precisa fazer nada|niets te doen|ter (info|kennisgeving)|pour (ton |votre )?info(rmation)?|para (tu|su) información|no hace falta|per (tua )?informazione|ご参考まで|返信は?不要|无需回复",
 );
 
