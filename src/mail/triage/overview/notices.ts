@@ -34,7 +34,7 @@ function noticeEntry(mail: Mail, siblings: Mail[], own: Mail[], { history }: Set
   const after = (later: Mail) => writtenAt(later) > writtenAt(mail);
   if (visitor && own.some((later) => after(later) && recipientKeys(later).includes(visitor))) return undefined;
   const addressed = isAddressed(mail, history);
-  const { action, titled, excuses, routine, familiar, ...notice } = mail.notice();
+  const { action, titled, excuses, routine, judged, ...notice } = mail.notice();
   const grave = /failed|signature|enquiry/.test(action ?? "");
   if (!grave && !visitor && excuses) return undefined;
   const few = siblings.length <= FEW_MESSAGES;
@@ -54,7 +54,7 @@ function noticeEntry(mail: Mail, siblings: Mail[], own: Mail[], { history }: Set
     (!action || /enquiry/.test(action));
   const answersMe = history.sent.has(message.inReplyTo ?? "") && mail.gist().asks;
   const unread = !hasFlag(mail.flags, SEEN);
-  const unjudged = addressed && few && !message.bulk && !routine && unread && !familiar && message.text.trim() !== "";
+  const unjudged = addressed && few && !message.bulk && !routine && unread && !judged && message.text.trim() !== "";
   if (!action && !form && !answersMe && hints.length === 0 && !unjudged) return undefined;
 
   const settled =

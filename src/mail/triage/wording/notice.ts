@@ -1,14 +1,15 @@
 import { actionIn, isSettled } from "./actions.ts";
-import { isCourtesy, isFamiliar, isRequest, needsNoAnswer, phrases, stems } from "./phrases.ts";
+import { hasEnglish, isCourtesy, isFamiliar, isRequest, needsNoAnswer, phrases, stems } from "./phrases.ts";
 import { ownSentences, shortened } from "./sentences.ts";
 import { setsDeadline } from "./times.ts";
 
 /** A notice says what it wants in its first sentences. Later ones are small print. */
 const OPENING = 6;
+const SHORT = 100;
 
 const isTrouble = stems(
   "reject|refused|denied|declined|fail(ed|ure|ing|s)|unsuccessful|unable|(could not|couldn't|cannot|can't|can no longer)|on (hold|pause)|paused|cancell?ed|missing|(?<!you )missed|incomplete|outstanding|(problem|issue) with|expir(es|ed|ing)|lapse|urgent|blocked|frozen|restricted|stopped|offline|silent|error|invalid|mismatch|(does not|doesn't) match|(did not|didn't) (match|run|complete|finish|go)|is held|payable|(run|ran|running) (out|low)|used up|exceed|insufficient|overdrawn|challenged|recall|breach|violat|vulnerab|critical|unusual|suspicious|low (balance|stock|battery|credit)|(was|been) (removed|taken down)|(does not|doesn't) meet|not (submitted|signed|paid|confirmed)|consent|penalt|returned|not yet|(has|have)(n't| not) (been|yet|received)|(we have|there is) no |no \\w+ since|(is|are) (needed|required)|(waiting|ready) for (you|collection|pickup)|unanswered|unconfirmed|unsigned",
-  "abgelehnt|fehlgeschlagen|storniert|fehl[et]|erforderlich|ausstehend|konnten? .{0,40}nicht|refusé|rejeté|annulé|manquant|incomplet|n'a pas pu|bloqu|rechazad|denegad|cancelad|devuelt|pendiente|pendente|recusad|suspens|vence|rifiutat|respint|sospes|scadut|in attesa|mancant|geweigerd|afgewezen|ontbre|verloopt|herinnering|aanmaning|påminnelse|purring|rykker|förfall|saknas|mangler",
+  "abgelehnt|fehlgeschlagen|storniert|fehl[et]|erforderlich|ausstehend|konnten? .{0,40}nicht|refusé|rejeté|annulé|manqu|incomplet|n'a pas pu|bloqu|rechazad|denegad|cancelad|devuelt|pendiente|pendente|recusad|suspens|vence|rifiutat|respint|sospes|scadut|in attesa|mancant|geweigerd|afgewezen|ontbre|verloopt|herinnering|aanmaning|påminnelse|purring|rykker|förfall|saknas|mangler",
   "hylät|erääntyn|muistutus|odottaa|puuttu|lukittu|odrzuc|zaległ|wygas|wezwanie|upomínk|zamítnut|reddedil|gecikmiş|eksik|ditolak|dikembalikan|belum|gagal|kurang|quá hạn|отклон|задолжен|истека|заблокир|відхил|απορρίφ|εκκρεμ|できません|不備|未納|停止|失败|未能|暂停|欠费|실패|미납|만료|رفض|فشل|נדח|נכשל",
 );
 
@@ -71,7 +72,8 @@ export interface Notice {
   excuses: boolean;
   /** It reads as a receipt, a report or an advertisement. */
   routine: boolean;
-  familiar: boolean;
+  /** A need would probably have been recognised: it is in English, or short and in a familiar language. */
+  judged: boolean;
 }
 
 /** `subject` is folded. */
@@ -91,6 +93,6 @@ export function noticeOf(subject: string, text: string): Notice {
     asks: request ? shortened(request.text) : null,
     excuses: opening.some(({ folded }) => needsNoAnswer(folded)),
     routine: calm || isRoutine(subject) || lines.some(sells),
-    familiar: isFamiliar(subject) || opening.some(({ folded }) => isFamiliar(folded)),
+    judged: lines.some(lines.join("").length < SHORT ? isFamiliar : hasEnglish) || opening.some(({ folded }) => hasEnglish(folded)),
   };
 }
