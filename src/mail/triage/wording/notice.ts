@@ -93,6 +93,8 @@ export function noticeOf(subject: string, text: string): Notice {
     asks: request ? shortened(request.text) : null,
     excuses: opening.some(({ folded }) => needsNoAnswer(folded)),
     routine: calm || isRoutine(subject) || lines.some(sells),
-    judged: lines.some(lines.join("").length < SHORT ? isFamiliar : hasEnglish) || opening.some(({ folded }) => hasEnglish(folded)),
+    judged:
+      lines.some(lines.join("").length < SHORT ? isFamiliar : hasEnglish) ||
+      opening.some(({ folded }) => hasEnglish(folded)),
   };
 }
