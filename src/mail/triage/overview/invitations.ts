@@ -1,6 +1,7 @@
 import { DAY_MS } from "../../../limits.ts";
 import { addressKey } from "../../address.ts";
-import type { Invitation } from "../../calendar/event.ts";
+import type { EventTime, Invitation } from "../../calendar/event.ts";
+import { clip } from "../../characters.ts";
 import { ANSWERED, hasFlag } from "../../email.ts";
 import { concerns, instantOf, replacementOf } from "../meetings.ts";
 import { type Entry, entryOf, type Mail, type Setting, senderKey, writtenAt } from "./mail.ts";
@@ -29,6 +30,8 @@ function isAnswered(mail: Mail, meetings: Mail[], { history }: Setting): boolean
   });
 }
 
+const shown = ({ wall, zone }: EventTime) => `${wall.replace("T", " ").slice(0, 16)} ${clip(zone ?? "", 40)}`.trim();
+
 /** Invitations that are the latest word on a meeting still to come, and that the user has not answered. Soonest first. */
 export function openInvitations(all: Mail[], setting: Setting): Entry[] {
   const meetings = all.filter(({ kind, message }) => kind === "invitation" || message.invitation);
@@ -48,16 +51,13 @@ export function openInvitations(all: Mail[], setting: Setting): Entry[] {
     )
       return [];
     const earlier = sound.find((each) => replacementOf(each, [mail]))?.message.invitation;
-    const moved = earlier?.start && instantOf(earlier.start) !== instantOf(invitation.start);
+    const was = earlier?.start;
+    const moved = was && instantOf(was) !== instantOf(invitation.start);
     const days = ((instantOf(invitation.start) ?? setting.now) - setting.now) / DAY_MS;
     return entryOf(mail, [
       [true, -Math.min(Math.max(days, 0), 365) / 10, "not answered yet"],
       [mail.cautions.length > 0, 0, "see its cautions"],
-      [
-        earlier,
-        0,
-        moved ? `moved from ${earlier.start?.wall.replace("T", " ").slice(0, 16)}` : "replaces an earlier invitation",
-      ],
+      [earlier, 0, moved ? `moved from ${shown(was)}` : "replaces an earlier invitation"],
       [mail.cautions.length === 0 && setting.history.contacts.has(senderKey(mail)), 0, "from someone you write to"],
     ]);
   });
