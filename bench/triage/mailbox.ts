@@ -1,11 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../../src/limits.ts";
-import { packageFile } from "../../src/package.ts";
 import { ensure } from "../measure.ts";
 import { mimeOf } from "./mime.ts";
-
-const FOLDER = "bench/triage/mailboxes";
 
 /**
  * Made-up, model-labelled mail, one owner a file. The first line is the owner and their aliases. Each other line is
@@ -13,7 +10,7 @@ const FOLDER = "bench/triage/mailboxes";
  * a fraud, or `-`. A person is written out once and then named by their first word. `Re:` alone answers the line above.
  * `x20` repeats a message on twenty days; mime.ts has the other options.
  */
-export function readMailboxes(now: number, folder = packageFile(FOLDER)) {
+export function readMailboxes(now: number, folder: string) {
   const files = readdirSync(folder).filter((file) => file.endsWith(".txt"));
   ensure(files.length > 0, `${folder} holds no .txt mailboxes`);
   return files.map((file) => {

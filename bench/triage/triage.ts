@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DAY_MS } from "../../src/limits.ts";
+import { packageFile } from "../../src/package.ts";
 import { mails } from "../corpus.ts";
 import { amount, ensure, median } from "../measure.ts";
 import { readMailboxes } from "./mailbox.ts";
@@ -10,6 +11,30 @@ import { scoreOf } from "./score.ts";
 const CORPUS_SIZE = 4_150;
 const share = (part: number, whole: number) =>
   `${part.toLocaleString("en")} of ${whole.toLocaleString("en")} (${Number(((100 * part) / whole).toFixed(1))}%)`;
+
+const ratio =
+  (part: string, whole: string) =>
+  ({ sum }) =>
+    share(sum(part), sum(whole));
+
+const MEASURES = [
+  { name: "Real needs in the default answer", cell: ratio("found", "needs"), target: "95%" },
+  { name: "The same as full entries, without `other`", cell: ratio("listed", "needs") },
+  { name: "Real among each owner's first ten entries", cell: ratio("realFirst", "first"), target: "80%" },
+  { name: "The same for the worst owner", cell: ({ worst }) => share(worst.realFirst, worst.first) },
+  {
+    name: "Largest default answer with `--brief`",
+    cell: ({ most }) => amount(most("bytes") / 1000, "kB"),
+    target: "10 kB",
+  },
+  { name: "Frauds with a caution", cell: ratio("caught", "frauds") },
+  { name: "Other labelled mail with a caution", cell: ratio("wronged", "honest") },
+  {
+    name: "Corpus messages with a caution, for the worst owner",
+    cell: ({ most }) => share(most("corpusCautions"), CORPUS_SIZE),
+    target: "under 1%",
+  },
+];
 
 async function everyEmail(server) {
   const emails = [];
@@ -64,10 +89,20 @@ function times(owner, size: number, corpus: string | undefined) {
       );
     const since = new Date(Date.now() - 144 * DAY_MS).toISOString();
     return [
-      [`Time at ${size.toLocaleString("en")} messages, 400 of them in the period`, await time({}), "100 ms"],
-      ["The same with 4,150 in the period", await time({ since }), ""],
+      [`Time at ${size.toLocaleString("en")} messages, 400 of them in the period`, await time({}), "", "100 ms"],
+      ["The same with 4,150 in the period", await time({ since }), "", ""],
     ];
   });
+}
+
+/** One set of mailboxes as cells, in the order of `MEASURES`. */
+async function columnOf(asOwner, owners): Promise<string[]> {
+  const scores = [];
+  for (const owner of owners) scores.push(await judged(asOwner, owner));
+  const sum = (name: string) => scores.reduce((total, score) => total + score[name], 0);
+  const most = (name: string) => Math.max(...scores.map((score) => score[name]));
+  const worst = scores.toSorted((a, b) => a.realFirst / a.first - b.realFirst / b.first)[0];
+  return MEASURES.map(({ cell }) => cell({ sum, most, worst }));
 }
 
 /** How well the overview picks labelled needs out of real noise. The bounces are not ours to ship. */
@@ -77,26 +112,16 @@ export async function triage(
 ): Promise<string[][]> {
   if (!folders.bounces)
     console.log("Bounces are left out. Pass --bounces FOLDER to include them; see docs/performance.md.");
-  const owners = readMailboxes(Date.now(), folders.mailboxes);
-  const bounces = folders.bounces && (await parsedBounces(owners[0], folders.bounces));
+  const tuned = readMailboxes(Date.now(), packageFile("bench/triage/mailboxes"));
+  const others = readMailboxes(Date.now(), folders.mailboxes ?? packageFile("bench/triage/held-out"));
+  const bounces = folders.bounces && (await parsedBounces(tuned[0], folders.bounces));
   // The whole corpus arrives within the fortnight that an overview looks at.
   const asOwner = maildirWith(mails(CORPUS_SIZE, { stepMs: (14 * DAY_MS) / CORPUS_SIZE, folder: folders.corpus }));
-  const scores = [];
-  for (const owner of owners) scores.push(await judged(asOwner, owner));
-  const sum = (name: string) => scores.reduce((total, score) => total + score[name], 0);
-  const most = (name: string) => Math.max(...scores.map((score) => score[name]));
-  const worst = scores.toSorted((a, b) => a.realFirst / a.first - b.realFirst / b.first)[0];
+  const [left, right] = [await columnOf(asOwner, tuned), await columnOf(asOwner, others)];
   return [
-    ["", "Postwright", "Target"],
-    ["Real needs in the default answer", share(sum("found"), sum("needs")), "95%"],
-    ["The same as full entries, without `other`", share(sum("listed"), sum("needs")), ""],
-    ["Real among each owner's first ten entries", share(sum("realFirst"), sum("first")), "80%"],
-    ["The same for the worst owner", share(worst.realFirst, worst.first), ""],
-    ["Largest default answer with `--brief`", amount(most("bytes") / 1000, "kB"), "10 kB"],
-    ["Frauds with a caution", share(sum("caught"), sum("frauds")), ""],
-    ["Other labelled mail with a caution", share(sum("wronged"), sum("honest")), ""],
-    ["Corpus messages with a caution, for the worst owner", share(most("corpusCautions"), CORPUS_SIZE), "under 1%"],
-    ...(bounces ? [["sisimai's bounces parsed", bounces, "95%"]] : []),
-    ...(await times(owners[0], size, folders.corpus)),
+    ["", "Tuned on", folders.mailboxes ? "`--mailboxes`" : "Held out", "Target"],
+    ...MEASURES.map(({ name, target = "" }, i) => [name, left[i], right[i], target]),
+    ...(bounces ? [["sisimai's bounces parsed", bounces, "", "95%"]] : []),
+    ...(await times(tuned[0], size, folders.corpus)),
   ];
 }
