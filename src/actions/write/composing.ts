@@ -9,7 +9,6 @@ import { type SavedDraft, saveDraft } from "../../messages/changes/drafts.ts";
 import { describeDelivery } from "../../services/outbox/delivery.ts";
 import type { FollowUp } from "../../services/outbox/follow-up.ts";
 import { objectionTo } from "../../services/outbox/policy.ts";
-import { objectionOfSources } from "../../services/outbox/sources.ts";
 import { assertWithinLimits, toOutgoing } from "../../services/outgoing.ts";
 import { checksBeforeSending } from "../../services/writing/checks.ts";
 import type { Written } from "../../services/writing/write.ts";
@@ -111,10 +110,8 @@ async function warningsOf({ profile }: Context, written: Written, searches = tru
   return [...written.warnings, ...(await checksBeforeSending(profile, written, searches))];
 }
 
-/** Its final bytes, to send or to save. */
-export async function outgoingOf({ account, draft, answers, sources }: Written, visible?: boolean): Promise<Outgoing> {
-  const objection = objectionOfSources(account, draft, sources);
-  if (objection) throw objection;
+/** Its final bytes. */
+export function outgoingOf({ account, draft, answers }: Written, visible?: boolean): Promise<Outgoing> {
   return toOutgoing(draft, { repliesTo: answers?.account === account ? answers.email.ref : undefined, visible });
 }
 
@@ -122,8 +119,8 @@ export async function outgoingOf({ account, draft, answers, sources }: Written, 
 export async function reportPreview(context: Context, written: Written, how: string, sends = true) {
   const { account, draft } = written;
   assertWithinLimits(draft);
-  const objection = (sends && objectionTo(account, draft)) || objectionOfSources(account, draft, written.sources);
-  const notes = objection ? [`${sends ? "Sending" : "Saving"} this would be refused. ${objection.message}`] : [];
+  const objection = sends && objectionTo(account, draft);
+  const notes = objection ? [`Sending this would be refused. ${objection.message}`] : [];
   const shown = (whole: string, bytes = PREVIEW_BYTES) => windowOf(whole, 0, whole.length, bytes);
   const quote = draft.html?.indexOf(QUOTE_START) ?? -1;
   const room =
@@ -192,8 +189,7 @@ export async function sendAndReport(
   const { account } = written;
   const waits = account.mode === "ask" || sendAt !== undefined || account.undoSendMs > 0;
   const warnings = await warningsOf(context, written, waits);
-  const item = { message, followUp, warnings, sendAt, sources: written.sources?.map(({ key }) => key) };
-  const sent = await context.outbox.send(account, item, sendAgain, context.call);
+  const sent = await context.outbox.send(account, { message, followUp, warnings, sendAt }, sendAgain, context.call);
   // The result says it.
   const { note, ...delivery } = sent.delivery;
   return new Result(

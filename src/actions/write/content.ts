@@ -3,7 +3,6 @@ import { FORMATS } from "../../config/config.ts";
 import { Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { type Attachment, filesOf } from "../../mail/message.ts";
-import type { Account } from "../../messages/account.ts";
 import { resolveId } from "../../messages/ids/resolve.ts";
 import { readWhole } from "../../messages/read-whole.ts";
 import { loadAttachments } from "../../services/files.ts";
@@ -19,7 +18,7 @@ export const content = {
 };
 
 /** The files of one `attach_from` entry. A Message-ID may itself hold a slash, inside its brackets. */
-async function filesNamed(context: Context, entry: string): Promise<{ source: Account; found: Attachment[] }> {
+async function filesNamed(context: Context, entry: string): Promise<Attachment[]> {
   const [, email_id = "", attachment_name] = /^(<[^<>]*>|[^/]*)\/?(.*)$/s.exec(entry.trim()) ?? [];
   if (!email_id)
     throw new Failure(
@@ -27,27 +26,19 @@ async function filesNamed(context: Context, entry: string): Promise<{ source: Ac
       "attach_from takes EMAIL_ID or EMAIL_ID/NAME",
       "Pass local paths in attachments",
     );
-  const handle = await resolveId(context.profile, email_id, {});
-  const source = handle.account;
-  if (attachment_name) {
-    const { attachment } = await attachmentNamed(context, { email_id: handle.emailId, attachment_name });
-    return { source, found: [attachment] };
-  }
-  const { message } = await readWhole(handle, context.call);
+  if (attachment_name) return [(await attachmentNamed(context, { email_id, attachment_name })).attachment];
+  const { message } = await readWhole(await resolveId(context.profile, email_id, {}), context.call);
   // What looks like a logo is meant too where there is nothing else.
   const files = filesOf(message).length > 0 ? filesOf(message) : message.attachments;
-  if (files.length > 0) return { source, found: files };
+  if (files.length > 0) return files;
   throw new Failure("not_found", `${email_id} has no attachments`, "Check the id; forward_email passes on its text");
 }
 
 /** Files out of other mail, as they are there. They never touch the disk. */
-export async function filesFromMail(context: Context, entries: string[] = []) {
+export async function filesFromMail(context: Context, entries: string[] = []): Promise<Attachment[]> {
   const files: Attachment[] = [];
-  const sources: Account[] = [];
   for (const entry of entries) {
-    const { source, found } = await filesNamed(context, entry);
-    sources.push(source);
-    for (const { name, mimeType, size, content, parameters } of found) {
+    for (const { name, mimeType, size, content, parameters } of await filesNamed(context, entry)) {
       if (files.some((file) => file.name === name && file.content.equals(content))) continue;
       files.push({ name, mimeType, size, content, parameters, inline: false });
     }
@@ -56,11 +47,10 @@ export async function filesFromMail(context: Context, entries: string[] = []) {
       files.reduce((sum, { size }) => sum + size, 0),
     );
   }
-  return { files, sources };
+  return files;
 }
 
 export async function filesFor(context: Context, args: { attachments?: string[]; attach_from?: string[] }) {
   const local = await loadAttachments(context.profile.config, context.call, args.attachments);
-  const { files, sources } = await filesFromMail(context, args.attach_from);
-  return { attachments: [...local, ...files], sources };
+  return [...local, ...(await filesFromMail(context, args.attach_from))];
 }

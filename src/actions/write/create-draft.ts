@@ -39,7 +39,7 @@ export const createDraft = defineAction({
     const { reply_to, reply_to_message_id } = args;
     const to = args.to?.length ? args.to : undefined;
     const visible = args.visible ?? visibleByDefault();
-    const request = { ...args, to, html: args.html_body, ...(await filesFor(context, args)) };
+    const request = { ...args, to, html: args.html_body, attachments: await filesFor(context, args) };
     const originalId = reply_to?.id ?? reply_to_message_id;
     if (reply_to && reply_to_message_id && reply_to.id !== reply_to_message_id) {
       throw new Failure("invalid_argument", "Both reply_to and reply_to_message_id were given", "Pass one of them");

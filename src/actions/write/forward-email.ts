@@ -53,7 +53,7 @@ export const forwardEmail = defineAction({
     const written = await writeForward(account, source, {
       ...args,
       to: args.recipients,
-      ...(await filesFor(context, args)),
+      attachments: await filesFor(context, args),
       includeAttachments: args.include_attachments,
       asAttachment: args.as_attachment,
     });

@@ -43,6 +43,6 @@ export async function composeMessage(context: Context, args: z.output<typeof new
     html: args.html ? args.body : undefined,
     inReplyTo,
     references: messageIdsIn("references", args.references),
-    ...(await filesFor(context, args)),
+    attachments: await filesFor(context, args),
   });
 }

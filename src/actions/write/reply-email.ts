@@ -60,14 +60,14 @@ export const replyEmail = defineAction({
     const words = args.html_body === undefined ? args.body : htmlToText(args.html_body).text;
     if (!words?.trim())
       throw new Failure("invalid_argument", "The reply has no text", "Pass body, or html_body with visible text");
-    const files = await filesFor(context, args);
+    const attachments = await filesFor(context, args);
     const original = await resolveId(profile, args.message_id, {
       account: args.account,
       mailbox: args.mailbox,
       anyAccount: true,
     });
     const account = await writingAccount(profile, args, original.account);
-    const request = { ...args, ...files, html: args.html_body, replyAll: args.reply_all, onlyShown: !args.confirm };
+    const request = { ...args, html: args.html_body, attachments, replyAll: args.reply_all, onlyShown: !args.confirm };
     const { email, quoted, ...written } = await writeReply(account, original, request, context.call);
     const cautions = await cautionsAbout(original.account, email);
     const report = <T>(outcome: T, sent: boolean | undefined) => ({

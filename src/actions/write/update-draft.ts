@@ -38,8 +38,8 @@ export const updateDraft = defineAction({
     }
     return withDraft(context, draft_id, accountName, async (stored) => {
       const attachments = edits.attachments && (await loadAttachments(profile.config, call, edits.attachments));
-      const { files: moreFiles, sources } = await filesFromMail(context, edits.attach_from);
-      const written = await rewriteDraft(stored, { ...edits, format, attachments, moreFiles, sources });
+      const moreFiles = await filesFromMail(context, edits.attach_from);
+      const written = await rewriteDraft(stored, { ...edits, format, attachments, moreFiles });
       const outgoing = await outgoingOf(written);
       const saved = await saveChecked(context, written, () => replaceDraft(stored.account, stored.email, outgoing));
       return reportDraft(written, saved, written.draft.inReplyTo);

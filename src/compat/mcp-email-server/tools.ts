@@ -5,7 +5,7 @@ import { selectionResult } from "../../actions/organise/selection.ts";
 import { flagNamed, setEmailFlags } from "../../actions/organise/set-email-flags.ts";
 import { ids, line, optional, words } from "../../actions/schema/inputs.ts";
 import { maybeText, text, texts, warnings } from "../../actions/schema/summary.ts";
-import { outgoingOf, reportSaved, saveChecked, savedAsDraft } from "../../actions/write/composing.ts";
+import { reportSaved, saveChecked, savedAsDraft } from "../../actions/write/composing.ts";
 import { composeMessage, newMessage } from "../../actions/write/new-message.ts";
 import { LIMITS } from "../../limits.ts";
 import { DRAFT, isTag, SEEN } from "../../mail/email.ts";
@@ -13,6 +13,7 @@ import { accountNamed, accountsNamed } from "../../messages/account.ts";
 import { saveDraft as save } from "../../messages/changes/drafts.ts";
 import { mailboxNamed } from "../../messages/mailboxes.ts";
 import { writableKeywordOf } from "../../messages/tags.ts";
+import { toOutgoing } from "../../services/outgoing.ts";
 import { through } from "../through.ts";
 
 const ofAccount = { effect: "reads", input: z.object({ account_name: optional }), example: {} } as const;
@@ -105,7 +106,7 @@ const saveToMailbox = defineAction({
       DRAFT,
       SEEN,
     ];
-    const [message, mailbox] = [await outgoingOf(written), await mailboxNamed(account, args.mailbox)];
+    const [message, mailbox] = [await toOutgoing(draft), await mailboxNamed(account, args.mailbox)];
     return reportSaved(draft, await saveChecked(context, written, () => save(account, message, { mailbox, flags })));
   },
 });

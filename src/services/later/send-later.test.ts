@@ -252,19 +252,3 @@ test("a prompt that is answered over an hour after the time that it named sends 
   expect([delivery.status, await delivered()]).toEqual(["held", []]);
   expect(warnings.at(-1)).toMatch(/time has passed/);
 });
-
-test("the allowed_recipients of the account that a forward comes from is checked again when it is due", async () => {
-  const { after, another, call, receive, sandbox, world, delivered } = await appFixture();
-  const email_id = await receive();
-  const configured = (keys) => {
-    sandbox.configure({ work: { ...world.account, ...keys }, home: { ...world.account, address: "me@home.example" } });
-    return another();
-  };
-  const args = { email_id, from: "me@home.example", recipients: NOTE.recipients, send_at: "2h" };
-  await call("forward_email", args, configured({}));
-  const app = configured({ allowed_recipients: ["me@home.example"] });
-  await after(2 * HOUR, app);
-  expect(await reasonsHeld(app)).toEqual([expect.stringMatching(/account work, which may not write to a@/)]);
-  await expect(app.outbox.approve((await app.outbox.held())[0].id)).rejects.toThrow(/^recipient_not_allowed/);
-  expect(await delivered()).toEqual([]);
-});

@@ -20,8 +20,6 @@ export interface OutboxItem {
   sendAt?: number;
   /** The email_ids in its thread when it was scheduled. */
   thread?: string[];
-  /** The keys of the accounts whose text or files it holds. */
-  sources?: string[];
   /** Set where it is no mail that waits. `message` then only describes the request. */
   request?: Request;
 }

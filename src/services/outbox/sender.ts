@@ -11,7 +11,6 @@ import { type Attempt, dispatch } from "./dispatch.ts";
 import { changeSince, reasonToHold } from "./due.ts";
 import { type OutboxItem, packHeld, redated, unpackHeld } from "./held.ts";
 import { assertNotDuplicate, assertUnderRate, fingerprintOf, likenessOf, objectionTo } from "./policy.ts";
-import { objectionOfSources, sourcesOf } from "./sources.ts";
 import { notHeld } from "./waiting.ts";
 
 /** The outbox's way from the journal to a transport. Whether a person must approve first is the outbox's to say. */
@@ -24,8 +23,8 @@ export class Sender {
   ) {}
 
   /** Throws unless the account may send this now. */
-  cleared(account: Account, draft: Draft, sources?: Account[]): Transport {
-    const objection = objectionTo(account, draft) ?? objectionOfSources(account, draft, sources);
+  cleared(account: Account, draft: Draft): Transport {
+    const objection = objectionTo(account, draft);
     if (objection) throw objection;
     assertWithinLimits(draft);
     const transport = this.transportOf(account);
@@ -62,7 +61,7 @@ export class Sender {
 
   /** Sends or schedules held mail. `heldAs` gives its id, in the same transaction. */
   async release(account: Account, item: OutboxItem, approved: boolean, heldAs: () => string): Promise<Dispatch> {
-    const transport = this.cleared(account, item.message.draft, await sourcesOf(this.profile, item));
+    const transport = this.cleared(account, item.message.draft);
     const { state } = this.profile;
     const now = Date.now();
     const sendAt = Math.max(item.sendAt ?? 0, now + account.undoSendMs);
@@ -108,10 +107,9 @@ export class Sender {
     if (record?.status !== "scheduled" || !bytes) return void finish();
     const item = await unpackHeld(bytes);
     const { draft } = item.message;
-    const sources = await sourcesOf(this.profile, item);
     const objection = () =>
       reasonToHold(this.profile, account, record, () => {
-        this.cleared(account, draft, sources);
+        this.cleared(account, draft);
         assertUnderRate(state.sends, account);
       });
     const objected = objection();

@@ -45,5 +45,5 @@ export async function rewriteDraft({ account, message }: Whole, edits: Edits): P
       : await withNewWords(account, filled, edits.body, edits.format);
   // Gmail would merge two versions that share a Message-ID, and removing the old would then remove both.
   const { messageId, date } = composeNew(author, {});
-  return { account, draft: { ...draft, messageId, date }, warnings, sources: edits.sources };
+  return { account, draft: { ...draft, messageId, date }, warnings };
 }

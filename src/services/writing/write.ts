@@ -25,8 +25,6 @@ export interface Request extends Partial<Recipients> {
   body?: string;
   html?: string;
   attachments: Attachment[];
-  /** The accounts that attachments were taken from. */
-  sources: Account[];
 }
 
 /** A composed message, to be previewed, saved or sent. */
@@ -35,8 +33,6 @@ export interface Written {
   draft: Draft;
   /** What composing it had to leave out. */
   warnings: string[];
-  /** The accounts whose text or files it holds. */
-  sources?: Account[];
   /** The message that it answers. */
   answers?: { account: Account; email: IdentifiedMessage };
 }
@@ -66,7 +62,7 @@ export async function writeNew(
   const { author, own, text, attachments, warnings } = await begin(account, request);
   const content = text === undefined ? { text: request.body, html: request.html } : { text, html: null };
   const draft = composeNew(author, { ...request, ...content, attachments });
-  return { account, draft: own ? withHtml(draft, own) : draft, warnings, sources: request.sources };
+  return { account, draft: own ? withHtml(draft, own) : draft, warnings };
 }
 
 /** A reply can do without them, so a provider that cannot be reached does not stop its preview. */
@@ -113,7 +109,6 @@ export async function writeReply(
     account,
     draft: account.takesMime ? draft : { ...draft, headers: [] },
     warnings: [...(isQuoted ? [] : [NO_QUOTE]), ...warnings, ...(quote?.warnings ?? [])],
-    sources: [holder, ...request.sources],
     answers: { account: holder, email },
     email,
     quoted: isQuoted,
@@ -122,7 +117,7 @@ export async function writeReply(
 
 export async function writeForward(
   account: Account,
-  { account: holder, message, raw, email }: Whole,
+  { message, raw, email }: Whole,
   request: Request & { includeAttachments: boolean; asAttachment: boolean },
 ): Promise<Written> {
   const { author, own, text, attachments, warnings } = await begin(account, request);
@@ -130,16 +125,9 @@ export async function writeForward(
   const source = { message: below ? { ...message, attachments: below.files } : message, raw, received: email.received };
   const plain = composeForward(author, source, { ...request, note: text ?? request.body });
   const draft = { ...plain, attachments: [...plain.attachments, ...attachments] };
-  const sources = [holder, ...request.sources];
-  if (own)
-    return {
-      account,
-      sources,
-      draft: withHtml(draft, own, below),
-      warnings: [...warnings, ...(below?.warnings ?? [])],
-    };
+  if (own) return { account, draft: withHtml(draft, own, below), warnings: [...warnings, ...(below?.warnings ?? [])] };
   const lost = request.asAttachment ? undefined : lostInPlainText(message);
   const remedy = `Pass ${account.takesMime ? "format=rich" : "as_attachment"} to forward it as it looks.`;
   if (lost) warnings.push(`As plain text the original loses ${lost}. ${remedy}`);
-  return { account, sources, draft, warnings };
+  return { account, draft, warnings };
 }
