@@ -109,3 +109,13 @@ test("the activity finds what still waits behind newer entries, and offers no un
   expect(await undoable({})).toEqual([long.undo_id, send.undo_id]);
   expect((await call("get_activity", { limit: 1 })).warnings.join()).toMatch(/pass waiting/);
 });
+
+test("a snoozed message that cannot be found does not keep the others asleep", async () => {
+  const { call, receive, world, after, subjects } = await appFixture({ world: dovecotWorld });
+  const email_ids = [await receive({ subject: "Erased", id: "<e@x>" }), await receive({ subject: "Back" })];
+  await call("snooze_emails", { email_ids, until });
+  await world.remove("<e@x>", "Snoozed");
+  world.relay.when(/^EXAMINE "?Archive/, { refuse: "NO Internal error" }, { times: Infinity });
+  await after(THEN);
+  expect(await subjects("INBOX")).toEqual(["Back"]);
+});

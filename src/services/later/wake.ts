@@ -69,10 +69,12 @@ async function wakeSnoozed(
 ): Promise<void> {
   const places = await placementsOf(account, handlesOf(account, idsOf(snoozes)), true);
   const [asleep, back, gone]: [Snooze[], Snooze[], Snooze[]] = [[], [], []];
+  let unseen: Failure | undefined;
   for (const [i, snooze] of snoozes.entries()) {
     const place = places[i];
-    if (place?.ok === false && !isFailure(place.failure, "not_found")) throw place.failure;
-    if (place?.ok && place.value.mailboxes.includes(snooze.mailbox ?? "")) asleep.push(snooze);
+    // One that cannot be found just now does not keep the others asleep.
+    if (place?.ok === false && !isFailure(place.failure, "not_found")) unseen ??= place.failure;
+    else if (place?.ok && place.value.mailboxes.includes(snooze.mailbox ?? "")) asleep.push(snooze);
     else (place?.ok && snooze.status === "waking" ? back : gone).push(snooze);
   }
   state.snoozes.mark(back, "returned");
@@ -96,6 +98,7 @@ async function wakeSnoozed(
     );
   }
   state.snoozes.mark(gone, null);
+  if (unseen) throw unseen;
 }
 
 async function remind({ state }: Profile, account: Account, reminder: Snooze): Promise<void> {
