@@ -27,6 +27,9 @@ export interface IndexCache {
    */
   covered(mailboxes: Mailbox[], need: { text: boolean; named: boolean }, fallback?: Fallback): Promise<Set<string>>;
 
+  /** Runs `work`, which may throw, while no sync is in this mailbox. It does not wait long for one that is. */
+  undisturbed(mailbox: string, work: () => Promise<void>): Promise<void>;
+
   /** What a call has just learnt or changed, so that it shows at once. */
   placed(changes: { emailId: string; placement: Placement }[]): void;
   /** New messages, or new content under a known id. */

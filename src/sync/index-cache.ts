@@ -5,15 +5,18 @@ import { Heartbeat } from "../store/heartbeat.ts";
 import { accountRow, mailboxesOf } from "../store/index/accounts.ts";
 import type { IndexFile } from "../store/index/file.ts";
 import { SyncState } from "../store/index/sync-state.ts";
+import { awaitingLock } from "../store/lock.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { StateStore } from "../store/state/state.ts";
-import { leaseName } from "./context.ts";
+import { leaseName, mailboxLockName } from "./context.ts";
 import { covered, lastChecks } from "./coverage.ts";
 import { recordEmails, recordPlaces, recordRemovals, recordStale } from "./record.ts";
 
 const LIST_AGE_MS = 60_000;
 /** The longest that a change waits for checks before it turns to the provider's own search. */
 const WAIT_MS = 5_000;
+/** Enough for a check. A download holds its mailbox for far longer. */
+const LOCK_WAIT_MS = 2_000;
 
 export function createIndexCache(
   { key, index, timeoutMs }: AccountConfig,
@@ -76,6 +79,19 @@ export function createIndexCache(
         attempt(() => file.heal(db, error));
         return new Set();
       }
+    },
+
+    async undisturbed(mailbox, work) {
+      let begun = false;
+      const begin = () => {
+        begun = true;
+        return work();
+      };
+      if (!usable()) return work();
+      const lock = mailboxLockName(key, mailbox);
+      await awaitingLock(file.dataDir, lock, begin, AbortSignal.timeout(LOCK_WAIT_MS)).catch((error) =>
+        begun ? Promise.reject(error) : work(),
+      );
     },
 
     placed: (changes) => void attempt((db) => recordPlaces(db, key, changes)),

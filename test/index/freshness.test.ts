@@ -5,6 +5,7 @@ import { stringify } from "smol-toml";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { packageFile } from "../../src/package.ts";
 import { Heartbeat } from "../../src/store/heartbeat.ts";
+import { tryLock } from "../../src/store/lock.ts";
 import { mailboxLockName } from "../../src/sync/context.ts";
 import { dovecotWorld } from "../worlds/dovecot.ts";
 import { fill, idOf, mail, openProcess, PATIENT, started } from "./index-fixture.ts";
@@ -159,4 +160,17 @@ describe("postwright sync", () => {
     writeFileSync(env.POSTWRIGHT_CONFIG, stringify({ accounts: { test: { ...world.account, index: "off" } } }));
     expect([await startProgram("sync", env).ended, status().messages]).toEqual([[0, null], 0]);
   });
+});
+
+it("a rename waits until the sync has left the mailbox, and keeps it out meanwhile", async () => {
+  const { account, dataDir, indexCache, sync } = await openProcess(await started(dovecotWorld()));
+  await sync();
+  const enter = () => tryLock(dataDir, mailboxLockName(account.key, "Archive"));
+  const leave = enter();
+  const entered = [];
+  const renamed = indexCache.undisturbed("Archive", async () => void entered.push(enter()));
+  expect(entered).toEqual([]);
+  leave();
+  await renamed;
+  expect(entered).toEqual([null]);
 });

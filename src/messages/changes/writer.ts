@@ -134,9 +134,10 @@ export class Writer {
       .finally(() => this.expectChangeIn(name));
   }
 
+  /** If the sync has the mailbox open meanwhile, Dovecot on Maildir renames its lock file too, and hangs on it. */
   async renameMailbox(name: string, newName: string): Promise<void> {
     return this.#cleared()
-      .backend.renameMailbox(name, newName)
+      .cache.undisturbed(name, () => this.#cleared().backend.renameMailbox(name, newName))
       .finally(() => this.expectChangeIn(name, newName));
   }
 
