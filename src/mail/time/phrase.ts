@@ -30,7 +30,7 @@ const NAMED_ZONE = /[ []([a-z]+(?:\/[a-z_-]+)+)\]?$/;
 const PART_OF_DAY = /\b(?:at |in the )?(morning|afternoon|evening|night)\b/;
 const PLAIN_CLOCK = String.raw`\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?|\d\d?(?:\.\d\d)? ?[ap]m`;
 /** "9" and "9.30" are a time only where they cannot be a day. */
-const BARE_CLOCK = String.raw`(?<=(?:at|day|tomorrow|\d{4},?) )\d\d?(?:\.\d\d)?(?=$| [a-z]+$)`;
+const BARE_CLOCK = String.raw`(?<=(?:at|day|tomorrow|\d{4},?) )\d\d?(?:\.\d\d)?(?=$| (?!jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]+$)`;
 const ZONE = String.raw`z|(?:utc|gmt)?[+-][\d:]+|utc|msk|(?!sat|oct|sept)[a-z]{1,3}t`;
 const CLOCK = new RegExp(String.raw`(?:^| |(?<=\d)t)(?:at )?(${PLAIN_CLOCK}|${BARE_CLOCK})(?: ?(${ZONE}))?(?=[ ,]|$)`);
 
@@ -84,13 +84,15 @@ function daysMeant(words: string, now: number): string[] {
   return parseDate(day) === start ? [day] : [];
 }
 
-/** Throws for "at 3", which may mean either half of the day. */
+/** Throws for "at 3", which may mean either half of the day, and for "friday night at 1am", which may mean either day. */
 function clockMeant(clock: string | undefined, part: string | undefined): string {
   if (!clock) return PARTS_OF_DAY[part ?? "morning"] ?? MORNING;
-  if (clock.endsWith("m")) return clock;
   const hour = Number.parseInt(clock, 10);
-  const isOpen = part ? /evening|night/.test(part) && (hour < 4 || hour === 12) : hour < 7 && !clock.includes(":");
-  if (isOpen) throw new Failure("invalid_argument", `${clock} could be read two ways`, "Add am or pm");
+  const isAfterMidnight =
+    /evening|night/.test(part ?? "") && !clock.endsWith("pm") && (hour < 4 || hour === 12 || clock.endsWith("am"));
+  if (isAfterMidnight || (!part && hour < 7 && !/[:m]/.test(clock)))
+    throw new Failure("invalid_argument", `${clock} could be read two ways`, "Add am or pm");
+  if (clock.endsWith("m")) return clock;
   if (part && hour < 12) return `${clock} ${part === "morning" ? "am" : "pm"}`;
   return /[:.]/.test(clock) ? clock : `${clock}:00`;
 }
@@ -98,7 +100,8 @@ function clockMeant(clock: string | undefined, part: string | undefined): string
 const spelledOut = (typed: string) =>
   typed
     .toLowerCase()
-    .replace(/(\([^()]*\)|\s)+/g, " ")
+    .replace(/(?<=\/[a-z_-]+) \(utc[+-][\d:]+\)/, "")
+    .replace(/[()\s]+/g, " ")
     .trim()
     .replace(/(?<=\d ?[ap])\.m\.?/, "m")
     .replace(/\b[a-z]+\b/g, (word) => String(NUMBERS.indexOf(word) + 1 || word))
