@@ -79,9 +79,14 @@ function decodeUuencode(body: Buffer): Buffer {
   return out.subarray(0, length);
 }
 
-/** Changing the line ends of such a message would damage that part. */
-export const hasBinaryPart = (raw: Buffer): boolean =>
-  /^content-transfer-encoding:\s*binary/im.test(raw.toString("latin1"));
+const BINARY = /^content-transfer-encoding:\s*binary/im;
+const NOT_LINES = /^content-type:\s*(?!text\/|multipart\/|message\/)\S/im;
+
+/** Whether changing this message's line ends would damage a part. Text is often labelled binary, and is not harmed. */
+export function hasBinaryPart(raw: Buffer): boolean {
+  const bytes = raw.toString("latin1");
+  return BINARY.test(bytes) && bytes.split(/\n\r?\n/).some((block) => BINARY.test(block) && NOT_LINES.test(block));
+}
 
 /** Turns each bare LF into CRLF. Returns `bytes` itself when there is none. */
 export function withCrlf(bytes: Buffer): Buffer {
