@@ -41,13 +41,13 @@ async function beforeExit(app: App, began: number): Promise<number | undefined> 
   const mail = scheduler.leave().filter(({ updated }) => updated >= began);
   if (mail.length === 0) return void (await scheduler.catchUp());
   const seconds = Math.ceil(Math.max(0, ...mail.map(({ sendAt }) => (sendAt ?? 0) - Date.now())) / 1000);
-  log(`Sending in ${seconds} s. Ctrl-C cancels it and leaves a draft.`);
   const cancel = () => {
     for (const { id } of mail) outbox.keepAsDraft(id).catch((error) => log(toFailure(error).reason));
   };
   // Closing the terminal is no wish to cancel.
   const stay = () => {};
   process.once("SIGINT", cancel).on("SIGHUP", stay).on("SIGTERM", stay);
+  log(`Sending in ${seconds} s. Ctrl-C cancels it and leaves a draft.`);
   await scheduler.seeOff(mail);
   await outbox.drain();
   process.off("SIGINT", cancel).off("SIGHUP", stay).off("SIGTERM", stay);
