@@ -15,7 +15,7 @@ export class LiveConfig {
     this.#current = this.#usable;
   }
 
-  /** Reads the file at most once per turn of the event loop. While it is broken: the last usable settings, marked. */
+  /** Reads the file at most once until control returns to the event loop. While it is broken: the last usable settings, marked. */
   get current(): Config {
     return this.#justRead ? this.#current : this.#read();
   }
@@ -49,7 +49,7 @@ export class LiveConfig {
       );
       this.#current = { ...this.#usable, broken, warnings: [broken.message, ...this.#usable.warnings] };
     }
-    if (!this.#justRead) setImmediate(() => (this.#justRead = false));
+    if (!this.#justRead) process.nextTick(() => (this.#justRead = false));
     this.#justRead = true;
     return this.#current;
   }
