@@ -3,7 +3,7 @@ import type { Failure } from "../failure.ts";
 import type { Account, Profile } from "../messages/account.ts";
 import type { Call } from "../messages/call.ts";
 import { releaseMemory } from "../messages/memory.ts";
-import { inScope, withoutRepeats } from "../messages/offline/scope.ts";
+import { inScope, withOneAgeEach } from "../messages/offline/scope.ts";
 import type { App } from "../services/app.ts";
 import { ruleRequest } from "../services/later/rules.ts";
 import type { Outbox } from "../services/outbox/outbox.ts";
@@ -141,7 +141,7 @@ export async function runAction(action: Action, given: unknown, app: App, call: 
   const { value: result, stale } = await inScope(action.annotations.readOnlyHint, run);
   const { data } = result;
   const notes = [...stale, ...(profile.config.broken ? [profile.config.broken.message] : [])];
-  if (Array.isArray(data.warnings)) data.warnings = withoutRepeats([...notes, ...data.warnings]);
+  if (Array.isArray(data.warnings)) data.warnings = withOneAgeEach([...notes, ...data.warnings]);
   if (stale.length > 0 && data.complete === true) data.complete = false;
   return result;
 }

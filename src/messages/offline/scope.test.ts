@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { withoutRepeats } from "./scope.ts";
+import { withOneAgeEach } from "./scope.ts";
 
 test("a call says once for each account that its index answered", () => {
   const stale = "Account work answered from its index, last synced 2 minutes ago, so newer mail is missing.";
   const behind = (name) => `Account ${name} answered from its index, which may be behind: timeout.`;
-  expect(withoutRepeats([stale, behind("work"), behind("home"), "More follow."])).toEqual([
+  expect(withOneAgeEach([stale, behind("work"), behind("home"), "More follow."])).toEqual([
     stale,
     behind("home"),
     "More follow.",

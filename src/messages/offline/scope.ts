@@ -55,7 +55,7 @@ export async function inScope<T>(fromIndex: boolean, work: () => Promise<T>): Pr
 }
 
 /** Each search within a call may say that the index answered, each with its own cause. The first stands for an account. */
-export function withoutRepeats(warnings: string[]): string[] {
+export function withOneAgeEach(warnings: string[]): string[] {
   const keys = warnings.map((each) => /^Account .+? answered from its index/.exec(each)?.[0] ?? each);
   return warnings.filter((_, i) => keys.indexOf(keys[i] as string) === i);
 }
