@@ -1,4 +1,5 @@
 // Drives the built server through the official MCP client, as an assistant would, on a throwaway demo mailbox.
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,10 +8,8 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { root } from "./prepare-checkout.mjs";
 
-const server = (...flags) => ({
-  command: process.execPath,
-  args: [join(root, "bin", "postwright.js"), "serve", ...flags, "--demo"],
-});
+const program = join(root, "bin", "postwright.js");
+const server = (...flags) => ({ command: process.execPath, args: [program, "serve", ...flags, "--demo"] });
 const client = new Client({ name: "postwright-demo", version: "1" });
 const style = (name, text) => (process.stdout.isTTY && !process.env.NO_COLOR ? styleText(name, text) : text);
 let steps = 0;
@@ -101,6 +100,8 @@ async function tour() {
 const folder = mkdtempSync(join(tmpdir(), "postwright-demo-"));
 try {
   const env = { POSTWRIGHT_DATA_DIR: folder, POSTWRIGHT_CONFIG: join(folder, "config.toml") };
+  // On a busy machine the first answer would come from a half-built index.
+  execFileSync(process.execPath, [program, "sync", "--demo"], { env: { ...process.env, ...env }, stdio: "pipe" });
   await client.connect(new StdioClientTransport({ ...server(), env }));
   console.log(
     `\n${style("bold", "Postwright")}: the real server and a real MCP client, on Sam Rivera's made-up mailbox.`,

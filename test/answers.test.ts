@@ -32,7 +32,8 @@ const steady = (answer: string) =>
     .replace(/\d\d:\d\d \+0000/g, "TIME");
 
 /** What is said only while the index is catching up, or on a busy machine. */
-const PASSING = /not indexed yet|answered from its index|could not be (checked|looked for)|still being read/;
+const PASSING =
+  /not indexed yet|answered from its (unfinished )?index|could not be (checked|looked for)|still being read/;
 
 test.each([
   ["get_overview", () => ({})],

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend } from "../backends/backend.ts";
 import type { AccountConfig, Config } from "../config/config.ts";
@@ -40,6 +41,8 @@ const isIndexed = ({ index }: AccountConfig) => index !== "off";
 export function openIndexing({ dataDir }: Pick<Config, "dataDir">, state: StateStore): Indexing {
   const file = new IndexFile(dataDir);
   const closing = new AbortController();
+  // Every check that waits for a lock listens.
+  setMaxListeners(0, closing.signal);
   const threads = new Set<SyncThread>();
   const adopted = new Map<string, AccountConfig["index"]>();
   let following = { settings: "", stop: new AbortController() };

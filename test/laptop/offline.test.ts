@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { Failure } from "../../src/failure.ts";
 import { ifReachable, patienceMs } from "../../src/messages/offline/waiting.ts";
+import { openSqlite } from "../../src/sqlite-driver.ts";
 import { sent } from "../imap/setup.ts";
 import { fill, PATIENT, started } from "../index/index-fixture.ts";
 import { settableClock } from "../support/clock.ts";
@@ -60,6 +62,28 @@ test.each(Object.keys(OUTAGES))("%s, a restarted process answers from the index 
   const forward = { email_id: email.email_id, recipients: ["bob@example.com"] };
   await fails("forward_email", forward);
   expect(await world.delivered()).toEqual([]);
+});
+
+test("offline, an index that is half built says that any mail and cautions may be missing", async () => {
+  const first = await serverFixture({ world: dovecotWorld });
+  await first.receive({ subject: "Boiler" });
+  await first.indexed();
+  await first.close();
+  const unlist = (mailbox) => {
+    const index = openSqlite(join(first.sandbox.data, "index.sqlite"), {});
+    index.prepare("UPDATE mailboxes SET cursor = NULL WHERE name = ?").run(mailbox);
+    index.close();
+  };
+  unlist("Sent");
+  OUTAGES.offline.begin(first.world);
+  const { call } = await first.another();
+  const noCautions = expect.stringMatching(/^Cautions may be missing/);
+  expect((await call("list_emails_metadata")).warnings).toContainEqual(noCautions);
+
+  unlist("INBOX");
+  const { emails, warnings } = await call("list_emails_metadata");
+  expect(emails).toHaveLength(1);
+  expect(warnings).toContainEqual(expect.stringContaining("unfinished index, so any mail may be missing"));
 });
 
 test("once a provider is known to be silent, its watched inbox no longer passes for fresh", async () => {

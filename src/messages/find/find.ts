@@ -31,6 +31,8 @@ export interface Findings {
   total: number;
   /** Sentences on mail that was not searched. None means that the answer is complete. */
   gaps: string[];
+  /** Why a provider's part is missing, or was taken from an index that does not cover it. */
+  failure?: Failure;
 }
 
 /** Narrows a search to visible mail, and splits its mailboxes into those the index answers for and the rest. */
@@ -104,7 +106,7 @@ async function remainder(
   window: Window,
   depth: Depth,
   amongOthers: boolean,
-): Promise<Findings & { failure?: Failure; scanned?: true }> {
+): Promise<Findings & { scanned?: true }> {
   const { account } = part;
   const status = account.index === "off" ? undefined : account.mailIndex.status(account.key);
   const fallback = (): Findings => {
@@ -124,7 +126,8 @@ async function remainder(
   } catch (error) {
     const failure = toFailure(error);
     const stale = isUnreachable(failure) ? fallback() : { emails: [], total: 0 };
-    const effect = stale.total > 0 ? "answered from its index, which may be behind" : "was not searched";
+    const source = status?.complete ? "index, which may be behind" : "unfinished index, so any mail may be missing";
+    const effect = stale.total > 0 ? `answered from its ${source}` : "was not searched";
     return { ...stale, failure, gaps: [`Account ${account.name} ${effect}: ${failure.message}`] };
   }
 }
@@ -167,6 +170,7 @@ async function findPage(searches: Search[], page: Page, depth?: Depth): Promise<
     emails: alone ? merged : merged.slice(page.offset, window.limit),
     total,
     gaps: [...sources.flatMap(({ gaps }) => gaps), ...accents, ...kinds],
+    failure,
   };
 }
 

@@ -21,12 +21,13 @@ async function readSent(account: Account): Promise<undefined> {
     fromProvider.delete(account);
     return;
   }
-  const newest = (limit: number) =>
-    findEmails(
-      [{ account, mailboxes, query: EVERYTHING, named: false }],
-      { order: "newest", offset: 0, limit },
-      "headers",
-    );
+  const newest = async (limit: number) => {
+    const search = { account, mailboxes, query: EVERYTHING, named: false };
+    const found = await findEmails([search], { order: "newest", offset: 0, limit }, "headers");
+    // A part of Sent must not pass for the whole.
+    if (found.failure) throw found.failure;
+    return found;
+  };
   const known = fromProvider.get(account);
   const found = await newest(known ? 1 : SENT_REMEMBERED);
   const version = `${found.total} ${found.emails[0]?.emailId}`;
@@ -46,9 +47,12 @@ export async function learnHistory(account: Account, fresh = false): Promise<str
   const known = fromProvider.get(account);
   const insists = fresh || account.reader.capabilities.local;
   if (known && !insists && Date.now() - known.checked < FRESH_FOR_MS) return [];
-  if (!known && !fresh && account.index !== "off" && account.mailIndex.correspondence(account.key)?.sent.length)
-    return [];
-  if (outageOf(account) || isSilent(account)) return [];
+  const indexed = account.index !== "off";
+  if (!known && !fresh && indexed && account.mailIndex.correspondence(account.key)?.sent.length) return [];
+  const unsure = (why: string) =>
+    known ? [] : [`Cautions may be missing, since not all contacts of account ${account.name} are known: ${why}.`];
+  if (!account.reader.capabilities.local && (outageOf(account) || isSilent(account)))
+    return indexed && account.mailIndex.status(account.key).complete ? [] : unsure("its provider does not answer");
   const read =
     reading.get(account) ??
     readSent(account)
@@ -58,7 +62,5 @@ export async function learnHistory(account: Account, fresh = false): Promise<str
   const late = () =>
     sleep(Math.min(PATIENCE_MS, patienceMs(account)), "its sent mail is still being read", { ref: false });
   const reason = await (insists ? read : Promise.race([read, late()]));
-  return reason && !known
-    ? [`Cautions may be missing, since the contacts of account ${account.name} are not known: ${reason}.`]
-    : [];
+  return reason ? unsure(reason) : [];
 }

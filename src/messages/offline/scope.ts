@@ -56,7 +56,7 @@ export async function inScope<T>(fromIndex: boolean, work: () => Promise<T>): Pr
 
 /** Each search within a call may say that the index answered, each with its own cause. The first stands for an account. */
 export function withOneAgeEach(warnings: string[]): string[] {
-  const keys = warnings.map((each) => /^Account .+? answered from its index/.exec(each)?.[0] ?? each);
+  const keys = warnings.map((each) => /^Account .+? answered from its (unfinished )?index/.exec(each)?.[0] ?? each);
   return warnings.filter((_, i) => keys.indexOf(keys[i] as string) === i);
 }
 

@@ -44,6 +44,13 @@ export function settlesWithin(ms: number, work: Promise<unknown>): Promise<boole
   });
 }
 
+function tooSlow({ name, reader }: Account): Failure {
+  const [reason, next] = reader.capabilities.local
+    ? [`The mail of account ${name} is still being read from the disk`, "Ask again in a moment"]
+    : [`The provider of account ${name} has not answered in time`, "Check the network, and ask again later"];
+  return new Failure("timeout", reason, next);
+}
+
 /**
  * The provider's answer, or undefined once it has failed or been slow in this call: `outageOf` then says why.
  * A request that is given up on goes on, for the next call's sake.
@@ -66,8 +73,7 @@ export async function ifReachable<T>(account: Account, ask: () => Promise<T>): P
   try {
     if (await settlesWithin(patienceMs(account), request)) return { value: await request };
     silence.unanswered.add(request);
-    const reason = `The provider of account ${account.name} has not answered in time`;
-    noteOutage(account, new Failure("timeout", reason, "Check the network, and ask again later"));
+    noteOutage(account, tooSlow(account));
   } catch (error) {
     if (!isUnreachable(error)) throw error;
     noteOutage(account, error);
