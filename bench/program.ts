@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { packageFile } from "../src/package.ts";
 import type { BenchFixture, Home } from "./bench-fixture.ts";
 
-const PROGRAM = packageFile("dist/postwright.js");
+export const PROGRAM = packageFile("dist/postwright.js");
 const HOUR_MS = 3_600_000;
 
 export const execute = (command: string, args: string[], env: object) =>
