@@ -54,7 +54,7 @@ async function fetchBisecting(
   }
 }
 
-async function fetchBatch(context: SyncContext, syncState: SyncState, keys: string[]): Promise<Batch<StoredMessage>> {
+async function fetchBatch(context: SyncContext, syncState: SyncState, keys: string[]): Promise<Batch> {
   const { clock, level } = currentAccount(context, syncState);
   const batch: Batch<StoredMessage> = {
     clock,
@@ -79,8 +79,9 @@ async function fetchBatch(context: SyncContext, syncState: SyncState, keys: stri
   // Two tries, and then the headers alone, so that a message with an unreadable text is at least listed.
   let remaining = keys;
   for (const depth of [batch.depth, batch.depth, "headers"] as const) remaining = await attempt(remaining, depth);
-  batch.unreadable = remaining;
-  return batch;
+  // Here, so that the thread that saves does not wait for it between batches.
+  const stored = await identify(context.state, context.key, context.backend, batch.stored);
+  return { ...batch, stored, unreadable: remaining };
 }
 
 /**
@@ -92,7 +93,7 @@ export async function download(
   syncState: SyncState,
   enough: (asked: number) => boolean,
 ): Promise<void> {
-  const inFlight: { keys: string[]; batch: Promise<Batch<StoredMessage>> }[] = [];
+  const inFlight: { keys: string[]; batch: Promise<Batch> }[] = [];
   let asked = 0;
   let bulk = false;
   const ask = () => {
@@ -109,8 +110,7 @@ export async function download(
     }
   };
   for (ask(); inFlight[0]; ask()) {
-    const fetched = await inFlight[0].batch;
-    const batch = { ...fetched, stored: await identify(context.state, context.key, context.backend, fetched.stored) };
+    const batch = await inFlight[0].batch;
     // Texts so long that a batch has no room for them all are not held in more copies than need be.
     bulk = asked > BULK && batch.stored.length > BATCH / 2;
     if (!bulk || !(await context.saveInThread?.(syncState, batch))) save(context, syncState, batch);

@@ -17,6 +17,8 @@ function saved({ inode, key, mailbox, batch }: SaveJob): boolean {
     const account = accountRow(db, key);
     const syncState = account && SyncState.find(db, account.id, mailbox.name);
     if (file.openedInode !== inode || syncState?.id !== mailbox.id) return false;
+    // Every batch rewrites the same pages, which a longer log copies to the index less often.
+    db.handle.exec("PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 100000000");
     save({ key, db, state, signal }, syncState, batch);
     return true;
   } catch {
