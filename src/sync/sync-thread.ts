@@ -28,7 +28,8 @@ const STUCK_MS = 30_000;
 export function startSyncThread(options: SyncThreadOptions): SyncThread {
   const worker = new Worker(packageFile("dist/sync.worker.js"), {
     workerData: options,
-    resourceLimits: { maxYoungGenerationSizeMb: 32, maxOldGenerationSizeMb: 1024 },
+    // More room means fewer collections. A server keeps its memory, while a command soon gives it back.
+    resourceLimits: { maxYoungGenerationSizeMb: options.once ? 96 : 32, maxOldGenerationSizeMb: 1024 },
   });
   const report = new Promise<Report>((resolve, reject) => {
     worker.on("message", resolve).on("error", reject);

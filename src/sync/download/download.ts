@@ -12,8 +12,8 @@ import { currentAccount, type SyncContext, stopsAccount } from "../context.ts";
 import { type Batch, save } from "./save.ts";
 
 export const BATCH = 250;
-/** Batches under way at once, so that the provider works while we parse and write. In bulk, each has a stage. */
-const IN_FLIGHT = { usual: 2, bulk: 4 };
+/** Batches under way at once, so that the provider works while we parse and write. In bulk, enough to outlast a slow one. */
+const IN_FLIGHT = { usual: 2, bulk: 8 };
 /** A download of more messages repays the start of a thread that writes them. */
 const BULK = 1_000;
 
