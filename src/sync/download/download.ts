@@ -56,21 +56,17 @@ async function fetchBisecting(
 
 async function fetchBatch(context: SyncContext, syncState: SyncState, keys: string[]): Promise<Batch> {
   const { clock, level } = currentAccount(context, syncState);
-  const batch: Batch<StoredMessage> = {
-    clock,
-    depth: level === "full" ? "text" : "headers",
-    stored: [],
-    gone: [],
-    unreadable: [],
-  };
-  /** Adds what it can fetch to the batch, and returns the keys that failed. */
+  const wanted = level === "full" ? "text" : "headers";
+  const fetched: StoredMessage[] = [];
+  const gone: string[] = [];
+  /** Keeps what it can fetch, and returns the keys that failed. */
   const attempt = async (some: string[], depth: Depth) => {
     const refs = some.map((key) => ({ mailbox: syncState.name, key }));
     const outcomes = refs.length > 0 ? await fetchBisecting(context, refs, depth, new FetchBudget()) : [];
     return some.filter((key, i) => {
       const outcome = outcomes[i];
-      if (outcome?.ok && outcome.value.ref.mailbox === syncState.name) batch.stored.push(outcome.value);
-      else if (outcome?.ok || outcome?.failure.code === "not_found") batch.gone.push(key);
+      if (outcome?.ok && outcome.value.ref.mailbox === syncState.name) fetched.push(outcome.value);
+      else if (outcome?.ok || outcome?.failure.code === "not_found") gone.push(key);
       // A deferred message stays in the queue.
       else return !isDeferred(outcome);
       return false;
@@ -78,10 +74,10 @@ async function fetchBatch(context: SyncContext, syncState: SyncState, keys: stri
   };
   // Two tries, and then the headers alone, so that a message with an unreadable text is at least listed.
   let remaining = keys;
-  for (const depth of [batch.depth, batch.depth, "headers"] as const) remaining = await attempt(remaining, depth);
+  for (const depth of [wanted, wanted, "headers"] as const) remaining = await attempt(remaining, depth);
   // Here, so that the thread that saves does not wait for it between batches.
-  const stored = await identify(context.state, context.key, context.backend, batch.stored);
-  return { ...batch, stored, unreadable: remaining };
+  const stored = await identify(context.state, context.key, context.backend, fetched);
+  return { clock, depth: wanted, stored, gone, unreadable: remaining };
 }
 
 /**

@@ -10,11 +10,11 @@ import { removeRefs, type StoreContext, write } from "../context.ts";
 const HEADER_BYTES = 2_000;
 
 /** What one request to the provider gave. */
-export interface Batch<Message = IdentifiedMessage> {
+export interface Batch {
   /** The account's clock before it was asked for. */
   clock: number;
   depth: Depth;
-  stored: Message[];
+  stored: IdentifiedMessage[];
   gone: string[];
   unreadable: string[];
 }
